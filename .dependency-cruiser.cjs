@@ -1,20 +1,20 @@
-/** From the top down. A folder imports only from floors below its own. */
-const FLOORS = [
+/** From the top down. A folder imports only from layers below its own. */
+const LAYERS = [
   ["cli/"],
   ["mcp/", "connect/", "server/"],
   ["index.ts", "project.ts"],
   ["engine/"],
-  ["store/", "files/", "actors/", "settings/"],
+  ["store/", "files/", "actors/", "transcripts/", "settings/"],
   ["system/"],
   ["domain/"],
 ];
 
 const anyOf = (parts) => `^src/(${parts.join("|")})`;
 
-const layers = FLOORS.flatMap((floor, level) =>
-  floor.flatMap((part) => {
-    const beside = floor.filter((other) => other !== part && other.endsWith("/"));
-    const forbidden = [...FLOORS.slice(0, level).flat(), ...beside];
+const downwardOnly = LAYERS.flatMap((layer, level) =>
+  layer.flatMap((part) => {
+    const beside = layer.filter((other) => other !== part && other.endsWith("/"));
+    const forbidden = [...LAYERS.slice(0, level).flat(), ...beside];
     if (forbidden.length === 0) return [];
     return {
       name: `${part} imports only from below`,
@@ -26,11 +26,11 @@ const layers = FLOORS.flatMap((floor, level) =>
 
 module.exports = {
   forbidden: [
-    ...layers,
+    ...downwardOnly,
     {
-      name: "every file is on a floor",
+      name: "every file is in a layer",
       from: {},
-      to: { path: "^src/", pathNot: anyOf(FLOORS.flat()) },
+      to: { path: "^src/", pathNot: anyOf(LAYERS.flat()) },
     },
     {
       name: "the domain does no I/O",
@@ -38,7 +38,7 @@ module.exports = {
       to: { dependencyTypes: ["core"] },
     },
     {
-      name: "each face reaches the engine and store through the library",
+      name: "each front end reaches the engine and store through the library",
       from: { path: "^src/(cli|mcp|connect|server)/" },
       to: { path: "^src/(engine|store)/" },
     },
@@ -50,7 +50,7 @@ module.exports = {
     {
       name: "no cycles",
       from: {},
-      to: { circular: true, viaOnly: { dependencyTypesNot: ["type-only", "dynamic-import"] } },
+      to: { circular: true },
     },
     { name: "every import resolves", from: {}, to: { couldNotResolve: true } },
   ].map((rule) => ({ severity: "error", ...rule })),
