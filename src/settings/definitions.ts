@@ -1,19 +1,24 @@
+import { STRATEGIES, type Strategy } from "../domain/correction/modes.js";
 import { ValueError } from "../domain/errors.js";
-import { isGitPath } from "../domain/git-path.js";
-import type { Limits } from "../domain/limits.js";
-import { SHELL_MODES, type ShellMode } from "../domain/shell-mode.js";
+import { isVersionControlPath } from "../domain/paths.js";
+import type { Limits } from "../domain/step/limits.js";
+import { SHELL_MODES, type ShellMode } from "../domain/step/protocol.js";
 
 /** Every setting. Null stands for none. */
 export interface Settings extends Limits {
   actor: string | null;
   jobs: number;
   budget: number | null;
+  max_output_tokens: number | null;
   shell: ShellMode;
   setup: string | null;
   verify: string | null;
+  offer_check: boolean;
   carry: string[];
   generated: string[];
   regenerate: string | null;
+  strategy: Strategy | "auto";
+  merge_like_git: boolean;
 }
 
 export type SettingKey = keyof Settings;
@@ -37,6 +42,13 @@ const command = (about: string): Definition<string | null> => ({
   parse: (text) => text || undefined,
 });
 
+const flag = (about: string, fallback: boolean): Definition<boolean> => ({
+  about,
+  default: fallback,
+  expected: "true or false",
+  parse: (text) => (/^(true|false)$/i.test(text) ? text.toLowerCase() === "true" : undefined),
+});
+
 const limit = (about: string, fallback: number, most = 1_000_000_000): Definition<number> => ({
   about,
   default: fallback,
@@ -51,7 +63,7 @@ function projectPaths(text: string): string[] | undefined {
     .map((path) => path.trim().replace(/^(\.\/)+|\/+$/g, ""))
     .filter(Boolean);
   const leaves = (path: string) =>
-    isGitPath(path) || /^\/|^\.$|(^|\/)(\.\.|\.regraft)(\/|$)/i.test(path);
+    isVersionControlPath(path) || /^\/|^\.$|(^|\/)(\.\.|\.regraft)(\/|$)/i.test(path);
   return paths.some(leaves) ? undefined : paths;
 }
 
@@ -74,6 +86,12 @@ export const DEFINITIONS: { [K in SettingKey]: Definition<Settings[K]> } = {
     expected: "a number of credits above 0, such as 500 or 2.5",
     parse: numberIn(/^\d*\.?\d+$/),
   },
+  max_output_tokens: {
+    about: "the longest reply that a model is asked for",
+    default: null,
+    expected: "a whole number of tokens, such as 16000",
+    parse: numberIn(/^\d{1,9}$/),
+  },
   shell: {
     about: "how far a model's shell commands may reach",
     default: "confined",
@@ -82,6 +100,7 @@ export const DEFINITIONS: { [K in SettingKey]: Definition<Settings[K]> } = {
   },
   setup: command("the command that readies a scratch checkout, such as npm ci"),
   verify: command("the command that a result must pass, such as npm test"),
+  offer_check: flag("whether to offer the project's likely commands while no check is set", true),
   carry: {
     about: "ignored files that are copied into scratch checkouts, such as .env",
     default: [],
@@ -95,6 +114,13 @@ export const DEFINITIONS: { [K in SettingKey]: Definition<Settings[K]> } = {
     parse: projectPaths,
   },
   regenerate: command("the command that rebuilds the generated files"),
+  strategy: {
+    about: "how a correction is made",
+    default: "auto",
+    expected: "auto, in-place or rebuild",
+    parse: (text) => (["auto", ...STRATEGIES] as const).find((name) => name === text.toLowerCase()),
+  },
+  merge_like_git: flag("whether prose and formatting conflict as they do in git", false),
   max_decisions: limit("the most decisions that actors may open in one plan", 2_000),
   max_depth: limit("the most levels of subtasks below the root", 32),
   max_subtasks: limit("the most subtasks that one step may open", 100),
@@ -125,13 +151,19 @@ export function parseValue<K extends SettingKey>(
   key: K,
   value: unknown,
   name: string,
+  hint?: string,
 ): Settings[K] {
   const { parse, expected } = DEFINITIONS[key];
   const isList = Array.isArray(value) && Array.isArray(DEFINITIONS[key].default);
-  const isValid = isList || typeof value === "string" || typeof value === "number";
+  const isValid =
+    isList ||
+    ["string", "number", typeof DEFINITIONS[key].default === "boolean" && "boolean"].includes(
+      typeof value,
+    );
   const parsed = isValid && !String(value).includes("\0") ? parse(String(value).trim()) : undefined;
   if (parsed !== undefined) return parsed;
   throw new ValueError(`${name} must be ${expected}, not ${JSON.stringify(value)}.`, {
     code: "invalid_setting",
+    hint,
   });
 }

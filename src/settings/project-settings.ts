@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { Keys } from "../domain/keys.js";
+import { Keys } from "../domain/secrets.js";
 import type { Environment } from "../system/environment.js";
 import { configHome } from "../system/user-folders.js";
 import {
@@ -40,13 +40,15 @@ export class ProjectSettings {
     const variable = `REGRAFT_${key.toUpperCase()}`;
     const given = this.#env[variable];
     if (given?.trim()) {
-      return { key, value: parseValue(key, given, variable), source: "environment", about };
+      const hint = `Correct that variable, or run \`unset ${variable}\`.`;
+      return { key, value: parseValue(key, given, variable, hint), source: "environment", about };
     }
     for (const source of ["project", "user"] as const) {
       const file = this.#files[source];
       const stored = readSettingsFile(file)[key];
       if (stored === undefined || stored === null) continue;
-      return { key, value: parseValue(key, stored, `"${key}" in ${file}`), source, about };
+      const hint = `Correct that value, or run \`agents config unset ${source === "user" ? "--user " : ""}${key}\`.`;
+      return { key, value: parseValue(key, stored, `"${key}" in ${file}`, hint), source, about };
     }
     return { key, value: fallback, source: "default", about };
   }

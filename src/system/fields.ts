@@ -1,4 +1,4 @@
-import { ValueError } from "../../domain/errors.js";
+import { ValueError } from "../domain/errors.js";
 
 /** Reads JSON that an agent wrote. A hook runs for each tool call, too often to load zod. */
 export class Fields {
@@ -18,14 +18,37 @@ export class Fields {
     }
   }
 
+  /** Null for text that is not JSON, such as a line that the agent is still writing. */
+  static ifJson(text: string): Fields | null {
+    try {
+      return new Fields(JSON.parse(text));
+    } catch (error) {
+      if (error instanceof SyntaxError) return null;
+      throw error;
+    }
+  }
+
+  keys(): string[] {
+    return Object.keys(this.#record);
+  }
+
   has(key: string): boolean {
     return this.#record[key] !== undefined && this.#record[key] !== null;
+  }
+
+  isTrue(key: string): boolean {
+    return this.#record[key] === true;
   }
 
   /** Undefined for anything but text that is not empty. */
   optional(key: string): string | undefined {
     const value = this.#record[key];
     return typeof value === "string" && value !== "" ? value : undefined;
+  }
+
+  ifText(key: string): string | undefined {
+    const value = this.#record[key];
+    return typeof value === "string" ? value : undefined;
   }
 
   text(key: string): string {

@@ -1,9 +1,9 @@
-import { mkdirSync, readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { unlessMissing } from "./errno.js";
-import { replaceFile } from "./replace-file.js";
-import { isBusy, openSqlite } from "./sqlite.js";
+import { writeSideFile } from "./side-file.js";
+import { isBusy, isDamage, openSqlite } from "./sqlite.js";
 
 export interface Lock {
   release(): void;
@@ -15,7 +15,7 @@ const TAKE = {
 };
 
 /**
- * Takes a lock that the system drops when its process dies, so none is ever stale. Node has no
+ * Takes a lock that the system drops when its process dies, so none is left behind. Node has no
  * `flock`; an exclusive transaction on an empty SQLite file is the same thing.
  */
 export function tryLock(file: string, kind: keyof typeof TAKE = "exclusive"): Lock | null {
@@ -26,39 +26,42 @@ export function tryLock(file: string, kind: keyof typeof TAKE = "exclusive"): Lo
   } catch (error) {
     database.close();
     if (isBusy(error)) return null;
-    throw error;
+    if (!isDamage(error)) throw error;
+    // The file is meant to be empty, so nothing is lost with whatever was written to it.
+    truncateSync(file);
+    return tryLock(file, kind);
   }
   return { release: () => database.close() };
 }
 
 /** Long enough to outlast a process that only takes the lock to see whether it is free. */
-const PATIENCE_MS = 250;
+const DEFAULT_WAIT_MS = 250;
 
-/** Null if it is not to be had in that time. */
+/** Null if the lock is still taken after that time. */
 export async function awaitLock(
   file: string,
   kind: keyof typeof TAKE,
-  patienceMs: number,
+  timeoutMs: number,
 ): Promise<Lock | null> {
   for (let waited = 0; ; waited += 25) {
     const lock = tryLock(file, kind);
-    if (lock || waited >= patienceMs) return lock;
+    if (lock || waited >= timeoutMs) return lock;
     await sleep(25);
   }
 }
 
-/** Takes a lock and signs it, or tells who signed it. */
+/** Takes a lock and records who holds it, or tells who holds it already. */
 export async function lockAs(
   file: string,
   holder: string,
-  patienceMs = PATIENCE_MS,
+  timeoutMs = DEFAULT_WAIT_MS,
 ): Promise<Lock | { heldBy: string }> {
-  const signature = `${file}.holder`;
-  const lock = await awaitLock(file, "exclusive", patienceMs);
+  const holderFile = `${file}.holder`;
+  const lock = await awaitLock(file, "exclusive", timeoutMs);
   if (!lock)
-    return { heldBy: unlessMissing(() => readFileSync(signature, "utf8")) ?? "another process" };
+    return { heldBy: unlessMissing(() => readFileSync(holderFile, "utf8")) ?? "another process" };
   try {
-    replaceFile(signature, `${holder} (process ${process.pid})`);
+    writeSideFile(holderFile, `${holder} (process ${process.pid})`);
   } catch (error) {
     lock.release();
     throw error;
