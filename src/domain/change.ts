@@ -4,6 +4,8 @@ export interface FileState {
   readonly mode: number;
 }
 
+export type FileSet = ReadonlyMap<string, FileState>;
+
 /** Null stands for no file. */
 export interface Edit {
   readonly before: FileState | null;
@@ -50,6 +52,16 @@ export function changesBetween(
     if (!after.has(path)) changes.push({ path, before: file, after: null });
   }
   return changes.sort(byPath);
+}
+
+/** What takes these changes back, if each is of another path. */
+export function reversed(changes: readonly Change[]): Change[] {
+  return changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+}
+
+/** Each path as it was before the first of these changes to it. */
+export function filesBefore(changes: readonly Change[]): Map<string, FileState | null> {
+  return new Map(changes.toReversed().map(({ path, before }) => [path, before]));
 }
 
 export function byPath(a: { path: string }, b: { path: string }): number {

@@ -1,5 +1,3 @@
-import { adviceOnDisk } from "./disk-advice.js";
-
 /** Each error code, with whose problem it is. The CLI's exit status follows from that. */
 const CATEGORIES = {
   usage: "input",
@@ -25,13 +23,19 @@ const CATEGORIES = {
   confirmation_required: "input",
   outside_decision: "input",
   cannot_keep: "input",
+  no_edits: "input",
+  no_correction_started: "input",
   nothing_to_undo: "input",
   nothing_to_redo: "input",
   unknown_revision: "input",
   unknown_file: "input",
   no_repository: "input",
   invalid_range: "input",
+  invalid_transcript: "input",
+  no_sessions: "input",
   branch_exists: "input",
+  invalid_bundle: "input",
+  bundle_too_large: "input",
   invalid_agent_settings: "input",
   tracked_agent_settings: "input",
 
@@ -51,10 +55,12 @@ const CATEGORIES = {
   regenerate_failed: "failure",
   declined: "failure",
   git_failed: "failure",
+  remote_failed: "failure",
   missing_object: "failure",
   file_failed: "failure",
   store_failed: "failure",
   store_too_new: "failure",
+  bundle_too_new: "failure",
   internal: "failure",
 
   conflict: "conflict",
@@ -81,13 +87,17 @@ export interface ErrorDetails {
   correction_id?: string;
   /** The live decision that stands where a superseded one stood. */
   replacement_id?: string;
+  /** The decisions that a name could mean. */
+  candidates?: string[];
   /** Paths that do not merge. */
   conflicts?: string[];
+  /** The paths that an apply had written or deleted before it stopped. */
+  files?: string[];
 }
 
 export interface RegraftErrorOptions extends ErrorDetails {
   cause?: unknown;
-  /** A next step that only the thrower can know. Otherwise each face words its own. */
+  /** A next step that only the thrower can know. Otherwise each front end has its own. */
   hint?: string;
 }
 
@@ -145,4 +155,18 @@ export function present<T>(value: T | null | undefined, what: string): T {
     throw new RegraftError("internal", `Expected to find ${what}.`);
   }
   return value;
+}
+
+export const ASK_DOCTOR =
+  "Your own files are untouched. `agents doctor` says how to mend the store.";
+
+/** The next step for a failure that the disk caused, as the system, git or SQLite words it. */
+export function adviceOnDisk(message: string): string | undefined {
+  if (/no space left on device|disk is full|quota exceeded/i.test(message)) {
+    return "Free some space, and run the command again.";
+  }
+  if (/read-only file system|readonly database/i.test(message)) {
+    return "Make that folder writable, and run the command again.";
+  }
+  return undefined;
 }

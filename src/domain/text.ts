@@ -25,10 +25,11 @@ export function checkChoice(choice: unknown): string {
 
 export function checkGuidance(guidance: unknown): string {
   const text = checkText("guidance", guidance, "invalid_guidance");
-  const codePoints = Array.from(text).length;
-  if (codePoints > MAX_GUIDANCE_LENGTH) {
+  // A character takes at most two units, so a text that is far too long need not be counted.
+  const codePoints = text.length > 4 * MAX_GUIDANCE_LENGTH ? null : Array.from(text).length;
+  if (codePoints === null || codePoints > MAX_GUIDANCE_LENGTH) {
     throw new ValueError(
-      `The guidance has ${codePoints} characters, and at most ${MAX_GUIDANCE_LENGTH} are allowed.`,
+      `The guidance has ${codePoints ?? `over ${2 * MAX_GUIDANCE_LENGTH}`} characters, and at most ${MAX_GUIDANCE_LENGTH} are allowed.`,
       { code: "invalid_guidance" },
     );
   }
@@ -44,4 +45,14 @@ export function counted(count: number, noun: string): string {
 export function listed(items: readonly string[], most = 5): string {
   const shown = items.slice(0, most).join(", ");
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
+}
+
+/** Text as one word of a shell command. */
+export function shellWord(text: string): string {
+  return /^[\w@.,/+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** The command line that stores a setting. */
+export function settingCommand(key: string, value: string): string {
+  return `agents config set ${key} ${shellWord(value)}`;
 }

@@ -1,7 +1,9 @@
-import { type CorrectionMode, parseMode } from "./correction.js";
-import { RegraftError, ValueError } from "./errors.js";
-import { isUuid } from "./ids.js";
-import { checkGuidance } from "./text.js";
+// One try of a correction, and the states that it may go through.
+
+import { RegraftError, ValueError } from "../errors.js";
+import { isUuid } from "../ids.js";
+import { checkGuidance } from "../text.js";
+import { type CorrectionMode, type ModeName, parseMode } from "./modes.js";
 
 export type CorrectionAttemptState = "pending" | "executing" | "complete" | "failed";
 
@@ -35,9 +37,8 @@ export interface CorrectionAttempt {
 /** What `create` takes: a record whose fields with defaults may be left out. */
 export type NewCorrectionAttempt = Pick<
   CorrectionAttemptRecord,
-  "id" | "plan_id" | "original_decision_id" | "guidance" | "mode"
-> &
-  Partial<CorrectionAttemptRecord>;
+  "id" | "plan_id" | "original_decision_id" | "guidance"
+> & { mode: ModeName } & Partial<Omit<CorrectionAttemptRecord, "mode">>;
 
 export interface AttemptUpdate {
   new_decision_id?: string | null;

@@ -1,19 +1,12 @@
+// The public records of a correction: its request, its impact and its result.
+
+import type { ImpactReason } from "../decision/links.js";
+import type { ErrorCode } from "../errors.js";
+import type { FollowingApply, RunResult, VerifyStatus } from "../plan/plan.js";
+import type { Place } from "../step/protocol.js";
 import type { CorrectionAttempt, CorrectionAttemptRecord } from "./attempt.js";
-import { type ErrorCode, ValueError } from "./errors.js";
-import type { LinkKind } from "./links.js";
-import type { FollowingApply, VerifyStatus } from "./plan.js";
-
-export const CORRECTION_MODES = ["revert", "append", "replace", "rollback"] as const;
-
-export type CorrectionMode = (typeof CORRECTION_MODES)[number];
-
-/** A git user expects `revert` only to remove, so each mode is always glossed. */
-export const MODE_WORDS: Record<CorrectionMode, string> = {
-  revert: "redo",
-  replace: "fix",
-  append: "add",
-  rollback: "remove",
-};
+import type { CorrectionMode, Strategy } from "./modes.js";
+import type { Outcome } from "./outcome.js";
 
 export type CorrectionStatus =
   "pending" | "analyzing" | "executing" | "applied" | "failed" | "cancelled";
@@ -45,25 +38,19 @@ export interface CorrectionRequest {
 export interface Overrides {
   include: string[];
   keep: string[];
+  /** The work that stands in for the actor's: "edits", or the IDs of later decisions. */
+  use: string[];
 }
 
 export type RiskLevel = "low" | "medium" | "high";
 
-/** Why a correction reaches a decision. */
-export interface ImpactReason {
-  decision_id: string;
-  link: LinkKind;
-  /** The decision that the link leads to. */
-  via: string;
-  /** The path or name behind the link, where it has one. */
-  detail: string | null;
-}
-
 export interface CorrectionImpact {
   /** The target, then all that would be removed or recomputed. Empty for `append`. */
   affected_decisions: string[];
-  /** A forecast of the decisions to be reviewed; for `rollback`, those to check by hand. */
+  /** A forecast of those to be reviewed; for `rollback`, to check by hand; in place, to be adapted. */
   review_decisions: string[];
+  /** Those that nothing points to yet, but that may be redone if a review or a merge says so. */
+  at_risk_decisions: string[];
   /** Every live decision that is not affected. */
   excluded_decisions: string[];
   reasons: ImpactReason[];
@@ -82,7 +69,37 @@ export interface CorrectionImpact {
   risk_level: RiskLevel;
 }
 
+/** What one strategy is expected to take. */
+export interface Forecast {
+  steps: number;
+  reviews: number;
+  /** In credits and in US dollars, reviews included; null where that is unknown. */
+  cost: number | null;
+  cost_usd: number | null;
+}
+
+/** A line that still holds a name which a correction has taken out. */
+export interface Leftover {
+  path: string;
+  /** Counted from 1. */
+  line: number;
+  text: string;
+}
+
 export interface CorrectionDryRunReport extends CorrectionRequest {
+  /** Null for `append`, which has none. */
+  strategy: Strategy | null;
+  /** Why, as a phrase for people. */
+  strategy_reason: string | null;
+  /** For each strategy that could make this correction. */
+  forecasts: Partial<Record<Strategy, Forecast>>;
+  /** In place: where the target's work stands in the newest files. */
+  places: Place[];
+  /** With `use`: the paths that the work changes, and what it leaves over. */
+  used_files: string[];
+  leftovers: Leftover[];
+  /** Where no actor runs: the paths at which your own edits do not merge, and so need `markers`. */
+  conflicts: string[];
   impact: CorrectionImpact;
   warnings: string[];
 }
@@ -93,6 +110,12 @@ export interface CorrectionResult {
   status: CorrectionStatus;
   new_decisions: string[];
   reverted_decisions: string[];
+  strategy: Strategy | null;
+  /** In place: the decisions that took a part of the edit, and kept their IDs. */
+  adapted_decisions: string[];
+  /** What went and what stayed; null unless it was applied. */
+  outcome: Outcome | null;
+  leftovers: Leftover[];
   /** The decisions that a review was asked about, with its verdict, in the order of asking. */
   reviews: { decision_id: string; verdict: "keep" | "redo"; reason: string }[];
   error_message: string | null;
@@ -110,19 +133,17 @@ export interface CorrectionResult {
   warnings: string[];
 }
 
+/** A plan, after an undo or a redo. */
+export interface UndoResult extends RunResult {
+  outcome: Outcome;
+}
+
 /** One entry of the audit trail. */
 export interface CorrectionEntry extends Omit<CorrectionRequest, "correction_id">, Overrides {
   /** Null for an entry that only shows an attempt which was made through the repository. */
   correction_id: string | null;
+  strategy: Strategy | null;
   undone_at: Date | null;
   /** Oldest first. */
   attempts: (CorrectionAttemptRecord & CorrectionAttempt)[];
-}
-
-export function parseMode(mode: unknown): CorrectionMode {
-  const known = CORRECTION_MODES.find((name) => name === mode);
-  if (known) return known;
-  throw new ValueError(
-    `${JSON.stringify(mode)} is not a correction mode (${CORRECTION_MODES.join(", ")}).`,
-  );
 }

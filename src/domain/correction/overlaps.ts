@@ -1,11 +1,12 @@
-import type { Change } from "./change.js";
-import { CONFLICT, type MergeFile } from "./divergence.js";
-import type { Node } from "./node.js";
+import { type Change, pathsOf } from "../change.js";
+import type { DecisionRecord } from "../decision/decision.js";
+import { Conflict, type MergeFile } from "../rebase/conflict.js";
 
 /** Among more writers of one file, it is taken for granted that some are in the way. */
 const MOST_COMPARED = 16;
 
-const changeOf = (node: Node, path: string) => node.changes.find((change) => change.path === path);
+const changeOf = ({ changes }: DecisionRecord, path: string) =>
+  changes.find((change) => change.path === path);
 
 /** Tells whose work on a file a decision needed. Two edits in different parts of it are no link. */
 export class Overlaps {
@@ -16,15 +17,23 @@ export class Overlaps {
     this.#merge = merge;
   }
 
-  /** Those of the earlier `writers` of a path that it needed: all of them, if it only read it. */
-  async among(node: Node, path: string, writers: readonly Node[]): Promise<Node[]> {
-    const own = changeOf(node, path);
-    const earlier = writers.filter(({ position }) => Number(position) < Number(node.position));
-    if (!own || earlier.length > MOST_COMPARED) return earlier;
-    const needed: Node[] = [];
-    for (const writer of earlier) {
-      const theirs = changeOf(writer, path);
-      if (theirs && (await this.#needs(own, theirs))) needed.push(writer);
+  /** The earlier `writers` that these decisions needed. Of a file that one only read, it needed all. */
+  async among(
+    decisions: readonly DecisionRecord[],
+    writers: ReadonlyMap<string, readonly DecisionRecord[]>,
+  ): Promise<string[]> {
+    const needed: string[] = [];
+    for (const decision of decisions) {
+      for (const path of new Set([...decision.reads, ...pathsOf(decision.changes)])) {
+        const own = changeOf(decision, path);
+        const earlier = (writers.get(path) ?? []).filter(
+          ({ position }) => Number(position) < Number(decision.position),
+        );
+        for (const writer of earlier) {
+          const theirs = own && earlier.length <= MOST_COMPARED && changeOf(writer, path);
+          if (!theirs || (await this.#needs(own, theirs))) needed.push(writer.id);
+        }
+      }
     }
     return needed;
   }
@@ -35,13 +44,11 @@ export class Overlaps {
     if (!known.has(earlier)) {
       const reversed = { path: earlier.path, before: earlier.after, after: earlier.before };
       const without = await this.#merge(reversed, later.before);
-      known.set(earlier, without === CONFLICT || (await this.#merge(later, without)) === CONFLICT);
+      known.set(
+        earlier,
+        without instanceof Conflict || (await this.#merge(later, without)) instanceof Conflict,
+      );
     }
     return known.get(earlier) === true;
   }
-}
-
-/** The paths that a decision read or changed. */
-export function pathsUsedBy({ reads, changes }: Node): Set<string> {
-  return new Set([...reads, ...changes.map(({ path }) => path)]);
 }

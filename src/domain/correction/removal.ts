@@ -1,29 +1,50 @@
-import type { Change, FileState } from "./change.js";
-import type { ImpactReason } from "./correction.js";
-import { Divergence, type MergeFile } from "./divergence.js";
-import type { DecisionGraph } from "./graph.js";
-import { isOutside, type Node } from "./node.js";
-import { carryOutside, inRuns, type Unmerged } from "./outside.js";
-import type { Surroundings } from "./renames.js";
+// Works out what goes when decisions are taken out of a plan, and the files that are left.
+//
+//   A  adds db.js          the seed
+//   B  declares A          goes, by a link that is known beforehand
+//   C  edits B's lines     goes: the rebase without A and B shows a conflict
+//   D  edits lower down    stays, with its change merged onto the new file
 
-/** What taking some decisions out of a plan comes to. */
+import { type Change, type FileState, pathsOf } from "../change.js";
+import { type DecisionRecord, isOutside } from "../decision/decision.js";
+import type { DecisionGraph } from "../decision/graph.js";
+import type { ImpactReason } from "../decision/links.js";
+import type { Conflict, MergeFile } from "../rebase/conflict.js";
+import type { LeftProse } from "../rebase/prose.js";
+import { Rebase } from "../rebase/rebase.js";
+import type { TreeMerger } from "../rebase/renames.js";
+import type { Texts } from "../rebase/texts.js";
+import { groupUserEdits, rebaseUserEdits, type UnmergedEdits } from "../rebase/user-edits.js";
+import { Causes } from "./causes.js";
+
+/** The result of taking some decisions out of a plan. Nothing has changed yet. */
 export interface Removal {
   /** All that go, each with the link that pulled it in; null for those that were asked for. */
   removed: Map<string, ImpactReason | null>;
-  /** For each that a conflict pulled in, all of its paths that did not merge. */
-  clashes: Map<string, string[]>;
+  /** For each that a conflict pulled in, all of its conflicts. */
+  conflicts: Map<string, Conflict[]>;
   /** The changes of decisions that stay, where they had to be merged onto other contents. */
   remerged: Map<string, readonly Change[]>;
-  /** The outside changes that could not be carried over. */
-  unmerged: Unmerged[];
+  /** The outside changes that could not be rebased. */
+  unmerged: UnmergedEdits[];
+  /** The prose from which the lines of removed decisions could not be taken out. */
+  leftProse: LeftProse[];
   /** The paths at which the plan's files then differ, and what is there instead. */
   files: Map<string, FileState | null>;
+}
+
+/** The paths at which outside changes need what a removal takes out. */
+export function unmergedPaths(removal: Removal | null): string[] {
+  return [...new Set(removal?.unmerged.flatMap(({ changes }) => pathsOf(changes)))];
 }
 
 export interface Merging {
   merge: MergeFile;
   /** Of the files with which the pass starts: the base, or those that an amendment was made on. */
-  around: Surroundings;
+  trees: TreeMerger;
+  texts: Texts;
+  /** Whether prose and formatting conflict too. */
+  likeGit: boolean;
 }
 
 export interface RemovalRules extends Merging {
@@ -32,7 +53,9 @@ export interface RemovalRules extends Merging {
   /** Decisions whose declared links do not count. */
   keep?: ReadonlySet<string>;
   /** Changes that are put in just after a decision, and onto which all later ones must merge. */
-  amendment?: { after: Node; changes: readonly Change[] };
+  amendment?: { after: DecisionRecord; changes: readonly Change[] };
+  /** Asked before each decision. Once it is true, the result is only of those before. */
+  shouldStop?: () => boolean;
 }
 
 /**
@@ -43,14 +66,23 @@ export interface RemovalRules extends Merging {
 export async function planRemoval(
   graph: DecisionGraph,
   seeds: readonly string[],
-  { merge, around, conflictsOnly, keep = new Set(), amendment }: RemovalRules,
+  {
+    merge,
+    trees,
+    texts,
+    likeGit,
+    conflictsOnly,
+    keep = new Set(),
+    amendment,
+    shouldStop,
+  }: RemovalRules,
 ): Promise<Removal> {
   const dependents = indexDependents(
-    conflictsOnly ? [] : graph.standing().filter((node) => !isOutside(node)),
+    conflictsOnly ? [] : graph.current().filter((decision) => !isOutside(decision)),
     keep,
   );
   const removed: Removal["removed"] = new Map();
-  const clashes: Removal["clashes"] = new Map();
+  const conflicts: Removal["conflicts"] = new Map();
 
   /** Removes a decision and all that its known links reach, and tells which those were. */
   const pull = (id: string, reason: ImpactReason | null): string[] => {
@@ -67,43 +99,49 @@ export async function planRemoval(
   };
 
   const live = graph.live();
-  const runs = inRuns(amendment ? live.slice(live.indexOf(amendment.after) + 1) : live);
+  const runs = groupUserEdits(amendment ? live.slice(live.indexOf(amendment.after) + 1) : live);
   const origin = amendment?.after.id ?? (seeds[0] as string);
   const pass = async (): Promise<Removal | null> => {
-    const divergence = new Divergence(merge, amendment?.changes ?? [], around);
+    const rebase = new Rebase(merge, amendment?.changes ?? [], trees, likeGit ? undefined : texts);
     const remerged: Removal["remerged"] = new Map();
-    const lastDroppedAt = new Map<string, string>();
-    const unmerged: Unmerged[] = [];
+    const causes = new Causes(texts);
+    const unmerged: UnmergedEdits[] = [];
     for (const run of runs) {
+      if (shouldStop?.()) break;
       if (isOutside(run[0])) {
-        const carried = await carryOutside(divergence, run);
-        for (const [id, changes] of carried.remerged) remerged.set(id, changes);
-        unmerged.push(...carried.unmerged);
+        const picked = await rebaseUserEdits(rebase, run);
+        for (const [id, changes] of picked.remerged) remerged.set(id, changes);
+        unmerged.push(...picked.unmerged);
         continue;
       }
       const { id, changes, position } = run[0];
       if (!removed.has(id)) {
-        if (divergence.carryAsTheyAre(changes)) continue;
-        const carried = await divergence.carry(changes);
-        if ("changes" in carried) {
-          if (carried.changes !== changes) remerged.set(id, carried.changes);
+        if (rebase.pickUnchanged(changes)) continue;
+        const picked = await rebase.pick(changes);
+        if ("changes" in picked) {
+          if (picked.changes !== changes) remerged.set(id, picked.changes);
           continue;
         }
-        const [{ path, against }] = carried.clashes;
-        const via = lastDroppedAt.get(against) ?? origin;
-        clashes.set(
-          id,
-          carried.clashes.map((clash) => clash.path),
-        );
+        const [conflict] = picked.conflicts;
+        const { path } = conflict;
+        const via = (await causes.of(conflict, changes, rebase.files.get(path) === null)) ?? origin;
+        conflicts.set(id, picked.conflicts);
         const pulled = pull(id, { decision_id: id, link: "conflict", via, detail: path });
         const isBehind = (other: string) =>
           (graph.get(other).position ?? Infinity) < (position ?? 0);
         if (pulled.some(isBehind)) return null;
       }
-      divergence.drop(changes);
-      for (const { path } of changes) lastDroppedAt.set(path, id);
+      rebase.skip(changes);
+      causes.noteRemoved(id, changes);
     }
-    return { removed, clashes, remerged, unmerged, files: divergence.files };
+    return {
+      removed,
+      conflicts,
+      remerged,
+      unmerged,
+      leftProse: rebase.leftProse,
+      files: rebase.files,
+    };
   };
 
   for (const seed of seeds) pull(seed, null);
@@ -115,7 +153,7 @@ export async function planRemoval(
 
 /** For each decision, the hard links that lead to it. */
 function indexDependents(
-  nodes: readonly Node[],
+  decisions: readonly DecisionRecord[],
   keep: ReadonlySet<string>,
 ): Map<string, ImpactReason[]> {
   const dependents = new Map<string, ImpactReason[]>();
@@ -123,7 +161,7 @@ function indexDependents(
     if (!dependents.has(via)) dependents.set(via, []);
     dependents.get(via)?.push({ decision_id, link, via, detail: null });
   };
-  for (const { id, parent_id, links } of nodes) {
+  for (const { id, parent_id, links } of decisions) {
     if (parent_id !== null) add(id, "child", parent_id);
     if (keep.has(id)) continue;
     for (const { link, to } of links) if (link === "declared") add(id, link, to);

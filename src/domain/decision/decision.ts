@@ -1,8 +1,34 @@
-import type { Change } from "./change.js";
-import type { DecisionKind, DecisionStatus } from "./decision.js";
+import type { Change } from "../change.js";
+import type { Turn } from "../recording.js";
+import type { Usage } from "../step/protocol.js";
 import { comesAfter, type Link } from "./links.js";
-import type { Usage } from "./protocol.js";
-import type { Turn } from "./turn.js";
+
+export type DecisionStatus = "open" | "live" | "superseded";
+
+/** Where a decision came from. Later versions may add kinds. */
+export type DecisionKind =
+  /** The goal, or a subtask that an actor opened. */
+  | "task"
+  /** The guidance of an `append`. */
+  | "appended"
+  /** Work in the user's own folder: a coding agent's turn, a part of one, or a `record`. */
+  | "recorded"
+  /** Changes that no agent made, such as hand edits or a pull. */
+  | "outside"
+  /** Outside changes, brought over onto the files that a correction made. */
+  | "merge"
+  /** A commit. */
+  | "imported"
+  /** It stands where a `rollback` took a decision out, and changes nothing. */
+  | "placeholder"
+  /** A step that was asked to make the verify command pass. */
+  | "repair"
+  /** What the regenerate command wrote. */
+  | "regenerated"
+  /** The part of an in-place correction that lies on top of the user's own edits. */
+  | "edit"
+  /** It takes back its parent's changes, after a correction that used them was undone. */
+  | "reversal";
 
 /** What a decision is. It is completed when its step ends, and never changes after that. */
 export interface Content {
@@ -13,8 +39,6 @@ export interface Content {
   readonly rationale: string | null;
   readonly alternatives: readonly string[];
   readonly reads: readonly string[];
-  /** The names that it brought into the project, in the form in which mentions look them up. */
-  readonly introduced: readonly string[];
   readonly usage: Usage | null;
   readonly supersedes: string | null;
   /** The `append` correction whose guidance is its task. */
@@ -36,15 +60,18 @@ export interface Placement {
   readonly links: readonly Link[];
   /** Each leads from the file as the decisions before it left it. */
   readonly changes: readonly Change[];
+  /** The names that it brings into the project, in the form in which mentions look them up. */
+  readonly introduced: readonly string[];
   readonly replaced_by: string | null;
 }
 
-/** A decision, as the engine works with it. */
-export interface Node extends Content, Placement {}
+/** A decision as the engine works with it. Users see a `Decision`, which is a view of this. */
+export interface DecisionRecord extends Content, Placement {}
 
-export type Opening = Pick<Node, "id" | "plan_id" | "parent_id" | "task"> & Partial<Node>;
+export type NewDecision = Pick<DecisionRecord, "id" | "plan_id" | "parent_id" | "task"> &
+  Partial<DecisionRecord>;
 
-export function openNode(opening: Opening): Node {
+export function newDecision(fields: NewDecision): DecisionRecord {
   return {
     kind: "task",
     choice: null,
@@ -63,35 +90,50 @@ export function openNode(opening: Opening): Node {
     links: [],
     changes: [],
     replaced_by: null,
-    ...opening,
+    ...fields,
   };
 }
 
 /** An actor would not think of this task again by itself, so a revert must reopen it. */
-export function wasAskedFor(node: Node): boolean {
-  return node.kind === "appended" || node.kind === "imported" || node.kind === "recorded";
+export function wasAskedFor(decision: DecisionRecord): boolean {
+  return (
+    decision.kind === "appended" || decision.kind === "imported" || decision.kind === "recorded"
+  );
 }
 
 /** The user's own changes, which are never removed, reviewed or redone. */
-export function isOutside({ kind }: Pick<Node, "kind">): boolean {
+export function isOutside({ kind }: Pick<DecisionRecord, "kind">): boolean {
   return kind === "outside" || kind === "merge";
 }
 
+/** The task of an outside decision that holds what a pull, a switch, a stash or the like did. */
+export const FROM_GIT = "Changes that git brought in or took away";
+
+export function isFromGit({ kind, task }: Pick<DecisionRecord, "kind" | "task">): boolean {
+  return kind === "outside" && task === FROM_GIT;
+}
+
 /** The order in which changes are made, with open decisions last. */
-export function byPosition(a: Node, b: Node): number {
+export function byPosition(a: DecisionRecord, b: DecisionRecord): number {
   return (a.position ?? Number.MAX_SAFE_INTEGER) - (b.position ?? Number.MAX_SAFE_INTEGER);
 }
 
 /** Whether there is work in it that an actor could judge, and do again. */
-export function canBeReviewed(node: Node): boolean {
-  return node.kind !== "placeholder" && node.kind !== "regenerated" && !isOutside(node);
+export function canBeReviewed(decision: DecisionRecord): boolean {
+  return (
+    !["placeholder", "regenerated", "reversal"].includes(decision.kind) && !isOutside(decision)
+  );
 }
 
-/** An open decision for the same task, in the same place. */
-export function successorOf(old: Node, id: string, fields: Partial<Node> = {}): Node {
+/** An open decision that replaces `old`: the same task, in the same place. */
+export function replacementOf(
+  old: DecisionRecord,
+  id: string,
+  fields: Partial<DecisionRecord> = {},
+): DecisionRecord {
   const { kind, task, appended_by, turn, plan_id, parent_id } = old;
   const links = comesAfter(old.links).map((to): Link => ({ link: "after", to }));
-  return openNode({
+  return newDecision({
     id,
     kind,
     task,
@@ -105,7 +147,8 @@ export function successorOf(old: Node, id: string, fields: Partial<Node> = {}): 
   });
 }
 
-export function placementOf(node: Node): Placement {
-  const { status, plan_id, parent_id, position, seen, links, changes, replaced_by } = node;
-  return { status, plan_id, parent_id, position, seen, links, changes, replaced_by };
+export function placementOf(decision: DecisionRecord): Placement {
+  const { status, plan_id, parent_id, position, seen, links, changes, introduced, replaced_by } =
+    decision;
+  return { status, plan_id, parent_id, position, seen, links, changes, introduced, replaced_by };
 }

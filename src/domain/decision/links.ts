@@ -1,6 +1,14 @@
 /** Why one decision depends on another. Later versions may add kinds. */
 export type LinkKind =
-  "child" | "declared" | "conflict" | "read" | "mention" | "after" | "included";
+  | "child"
+  | "declared"
+  | "conflict"
+  | "read"
+  | "mention"
+  | "after"
+  | "included"
+  | "used"
+  | "adapted";
 
 /**
  * Only `declared`, `mention` and `after` links are stored. `child` links follow from the tree,
@@ -11,7 +19,7 @@ export interface Link {
   to: string;
   /** The path or name behind the link, for people. */
   detail?: string;
-  /** The file whose bytes are behind a `read` or `mention` link. */
+  /** The file whose bytes are behind a `read` link, or a `mention` that a parser found. */
   path?: string;
   /** On an `after` link: its subtask did not ask for the other, but its step was shown it. */
   shown?: true;
@@ -35,4 +43,38 @@ export function comesAfter(links: readonly Link[]): string[] {
     links.filter(({ shown }) => !shown),
     "after",
   );
+}
+
+/** Why a correction reaches a decision. */
+export interface ImpactReason {
+  decision_id: string;
+  link: LinkKind;
+  /** The decision that the link leads to. */
+  via: string;
+  /** The path or name behind the link, where it has one. */
+  detail: string | null;
+}
+
+/** Why a decision is reached, as a phrase whose subject is that decision. */
+export function reasonWords({ link, via, detail }: Omit<ImpactReason, "decision_id">): string {
+  switch (link) {
+    case "child":
+      return `is part of ${via}`;
+    case "declared":
+      return `builds on ${via}`;
+    case "conflict":
+      return `has an edit of ${detail} that needs ${via}'s`;
+    case "read":
+      return `read ${detail}, which ${via} changed`;
+    case "mention":
+      return `uses ${detail} from ${via}`;
+    case "after":
+      return `came after ${via}`;
+    case "included":
+      return "was included by you";
+    case "used":
+      return `holds the work that corrects ${via}`;
+    case "adapted":
+      return "wrote lines that the correction edits";
+  }
 }

@@ -1,12 +1,12 @@
 import type { Change } from "../change.js";
-import type { DecisionGraph } from "../graph.js";
-import type { Link } from "../links.js";
+import type { DecisionGraph } from "../decision/graph.js";
+import type { Link } from "../decision/links.js";
 import { detailOf, type Target } from "./keys.js";
 import { canBeImported } from "./languages/by-path.js";
 import type { Folders } from "./layout.js";
-import { entriesOf, Ledger } from "./ledger.js";
 import { withMoves } from "./moves.js";
-import { type Reading, readEdit } from "./reading.js";
+import { type NameChanges, readEdit } from "./name-changes.js";
+import { entriesOf, NameIndex } from "./name-index.js";
 import { type ReadText, Sources } from "./sources.js";
 
 export interface Mentioned {
@@ -15,65 +15,65 @@ export interface Mentioned {
 }
 
 export interface Findings extends Mentioned {
-  /** The links to this decision from earlier ones, whose loose ends it has mended. */
+  /** The links to this decision from earlier ones, whose unresolved names it has resolved. */
   fromEarlier: Map<string, Link[]>;
 }
 
-/** Reads the changes of one decision after another, and links each to those it builds on. */
+/** Reads the changes of one decision after another, and links each to those whose names it uses. */
 export class MentionFinder {
   readonly #sources: Sources;
-  readonly #ledger: Ledger;
+  readonly #index: NameIndex;
 
   /** `folders` holds the files that it starts with. */
   constructor(graph: DecisionGraph, read: ReadText, folders?: Folders) {
     this.#sources = new Sources(read, folders);
-    this.#ledger = new Ledger(graph);
+    this.#index = new NameIndex(graph);
   }
 
   /** `since` leads from the project's files at the last call, or from the first, to those of now. */
   async find(id: string, changes: readonly Change[], since: readonly Change[]): Promise<Findings> {
     this.#sources.layout.apply(since);
     const relevant = changes.filter(({ path }) => canBeImported(path));
-    const readings: Reading[] = [];
+    const edits: NameChanges[] = [];
     for (const edit of await withMoves(relevant, this.#sources)) {
-      readings.push(await readEdit(edit, this.#sources));
+      edits.push(await readEdit(edit, this.#sources));
     }
-    const introduced = entriesOf(readings);
-    this.#ledger.note(id, introduced);
-    const links = readings.flatMap((reading) => this.#linksOf(id, reading));
+    const introduced = entriesOf(edits);
+    this.#index.note(id, introduced);
+    const links = edits.flatMap((names) => this.#linksOf(id, names));
     return {
       introduced,
       links: onePerFile(links.filter(({ to }) => to !== id)),
-      fromEarlier: this.#linksTo(id, readings),
+      fromEarlier: this.#linksTo(id, edits),
     };
   }
 
-  #linksTo(id: string, readings: readonly Reading[]): Map<string, Link[]> {
+  #linksTo(id: string, edits: readonly NameChanges[]): Map<string, Link[]> {
     const links = new Map<string, Link[]>();
-    for (const { edit, looseEnds } of readings) {
+    for (const { edit, unresolved } of edits) {
       const add = (earlier: string[], target: Target) => {
         const link = mention(id, detailOf(target), edit.path);
         for (const other of earlier) {
           if (other !== id) links.set(other, onePerFile([...(links.get(other) ?? []), link]));
         }
       };
-      for (const target of looseEnds.supplied.map((key) => ({ path: edit.path, key }))) {
-        add(this.#ledger.earlyUsers(target, id), target);
+      for (const target of unresolved.supplied.map((key) => ({ path: edit.path, key }))) {
+        add(this.#index.earlyUsers(target, id), target);
       }
-      for (const target of looseEnds.closed) add(this.#ledger.withdrawers(target, id), target);
+      for (const target of unresolved.closed) add(this.#index.removers(target, id), target);
     }
     return links;
   }
 
-  #linksOf(id: string, { edit, used, removed }: Reading): Link[] {
+  #linksOf(id: string, { edit, used, removed }: NameChanges): Link[] {
     const links: Link[] = [];
     for (const target of used) {
-      const to = this.#ledger.introducer(target, id);
+      const to = this.#index.introducer(target, id);
       if (to !== null) links.push(mention(to, detailOf(target), target.path));
     }
     for (const key of removed) {
       const target = { path: edit.from, key };
-      for (const { id: to, user } of this.#ledger.releasers(target, id)) {
+      for (const { id: to, user } of this.#index.formerUsers(target, id)) {
         links.push(mention(to, detailOf(target), user));
       }
     }

@@ -1,3 +1,5 @@
+// What the mention finder needs to know of a language: the names that its syntax defines and uses.
+
 import type { SyntaxNode } from "@lezer/common";
 import type { LRParser } from "@lezer/lr";
 import type { Layout } from "./layout.js";
@@ -56,7 +58,7 @@ export type Fact = Definition | Import | Use;
 export type Spell = (node: SyntaxNode) => string;
 
 /** What an import is resolved against. */
-export interface Surroundings {
+export interface ProjectFiles {
   readonly layout: Layout;
   /** Null if there is no such file, or it is not text of a modest size. */
   text(path: string): Promise<string | null>;
@@ -77,7 +79,7 @@ export interface Language {
   /** Whether other files see only the names that a file exports. */
   readonly needsExport?: boolean;
   /** The project's files that make up a module; none for a module from elsewhere. */
-  locate(module: string, from: string, project: Surroundings): string[] | Promise<string[]>;
+  locate(module: string, from: string, project: ProjectFiles): string[] | Promise<string[]>;
   /** The module that a name stands for when the module above it does not bind it. */
   submodule?(module: string, name: string): string;
   /** The other files whose top-level names a file sees with no import. */

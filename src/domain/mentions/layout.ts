@@ -1,13 +1,5 @@
 import { type Change, type FileState, foldersAbove } from "../change.js";
-
-/** "" is the project's own folder. */
-export function folderOf(path: string): string {
-  return path.slice(0, Math.max(0, path.lastIndexOf("/")));
-}
-
-export function nameOf(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1);
-}
+import { folderOf, nameOf } from "../paths.js";
 
 /** The folders that hold a path, innermost first, down to "". */
 export function foldersAround(path: string): string[] {

@@ -7,7 +7,7 @@ import type { Found, Source } from "./source.js";
 import type { Sources } from "./sources.js";
 
 /** What an edit of one file did to names. */
-export interface Reading {
+export interface NameChanges {
   readonly edit: FileEdit;
   /** What an existing file has gained. A scope stands for all the names inside it. */
   readonly defined: readonly Key[];
@@ -17,17 +17,17 @@ export interface Reading {
   readonly used: readonly Target[];
   /** What the removed lines referred to, and the added ones do not. */
   readonly released: readonly Target[];
-  readonly looseEnds: LooseEnds;
+  readonly unresolved: Unresolved;
 }
 
 /**
- * Uses with no definition, which one decision can leave and a later one mend. A name that is not
+ * Uses with no definition, which one decision can leave and a later one resolve. A name that is not
  * there has no scope, so these keys have none. Built-in names look the same, and are among them.
  */
-export interface LooseEnds {
-  /** What the added lines refer to in vain. */
+export interface Unresolved {
+  /** The undefined names that the added lines use. */
   readonly opened: readonly Target[];
-  /** What the removed lines referred to in vain. */
+  /** The undefined names that the removed lines used. */
   readonly closed: readonly Target[];
   /** The file's new names that lines from before may have been waiting for. */
   readonly supplied: readonly Key[];
@@ -41,7 +41,7 @@ interface Side {
   readonly hunks: readonly { from: number; to: number; opposite: number; facts: Found[] }[];
 }
 
-export async function readEdit(edit: FileEdit, sources: Sources): Promise<Reading> {
+export async function readEdit(edit: FileEdit, sources: Sources): Promise<NameChanges> {
   const { path, from } = edit;
   const before = edit.before && (await sources.source(from, edit.before));
   const after = edit.after && (await sources.source(path, edit.after));
@@ -72,7 +72,7 @@ export async function readEdit(edit: FileEdit, sources: Sources): Promise<Readin
     removed: edit.after && from === path ? lostKeys : [...lostKeys, FILE],
     used,
     released: givenUp(formerly.targets.filter((target) => !isGone(target))),
-    looseEnds: {
+    unresolved: {
       opened: missing,
       closed: givenUp(formerly.missing),
       supplied: now && gained ? neededElsewhere(gained, now) : [],

@@ -3,9 +3,20 @@ import { ANY_VALUE, type Binding, type Origin, SELF, THIS_FILE } from "./languag
 import { languageOf } from "./languages/by-path.js";
 import type { Found, Source } from "./source.js";
 import type { Sources } from "./sources.js";
-import { STANDARD_MEMBERS } from "./standard-members.js";
 
 const MAX_NAMES = 16;
+
+/** Members that built-in types have, so that on an unknown receiver they say nothing. */
+const STANDARD_MEMBERS: ReadonlySet<string> = new Set(
+  `Close Error Len Lock Read String Unlock Write
+  add all any append apply args as_ref as_str at bind body call catch clear clone close code
+  collect concat constructor contains copy count data decode default delete encode end entries
+  error every extend filter find first fmt forEach format from get has headers id includes index
+  insert into is_empty items iter join key keys last len length lower map match message name new
+  next on open parse path pop push read reduce remove replace resolve search set size slice some
+  sort split start status strip test text then toString to_string trim type unwrap update url
+  value values write`.split(/\s+/),
+);
 
 export interface SourceFile {
   readonly path: string;
@@ -24,7 +35,15 @@ export interface Resolved {
   readonly missing: readonly Target[];
 }
 
-/** Follows what some lines of one file refer to, and gathers all that lies on the way. */
+/**
+ * Follows what some lines of one file refer to, and gathers every definition on the way.
+ *
+ *     main.py   from db import load; load()
+ *     db.py     def load(): ...
+ *
+ * The call leads to the import of `load` in main.py, the file db.py, and `load` in db.py. All three
+ * are targets, since the call breaks without any one. If db.py had no `load`, it would be missing.
+ */
 export class Resolver {
   readonly #sources: Sources;
   readonly #file: SourceFile;

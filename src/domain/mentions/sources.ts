@@ -1,5 +1,5 @@
 import type { FileState } from "../change.js";
-import type { Surroundings } from "./language.js";
+import type { ProjectFiles } from "./language.js";
 import { languageOf } from "./languages/by-path.js";
 import { type Folders, Layout } from "./layout.js";
 import { Source } from "./source.js";
@@ -12,7 +12,7 @@ const MAX_MEAN_LINE = 400;
 export type ReadText = (file: FileState) => Promise<string | null>;
 
 /** A project's files as text and as sources. The last version read of each path is kept. */
-export class Sources implements Surroundings {
+export class Sources implements ProjectFiles {
   readonly layout: Layout;
   readonly #read: ReadText;
   readonly #cache = new Map<string, { oid: string; text: string | null; source?: Source }>();

@@ -1,5 +1,5 @@
-import type { ErrorCode } from "./errors.js";
-import type { CaptureStatus } from "./turn.js";
+import type { ErrorCode } from "../errors.js";
+import type { CaptureStatus } from "../recording.js";
 
 export type PlanStatus = "active" | "archived" | "superseded";
 
@@ -26,12 +26,22 @@ export interface Plan {
   verify: VerifyStatus;
   /** The `--actor` that it remembers. */
   actor: string | null;
-  /** Whether its files have been applied to the working folder as they now stand. */
+  /** Whether the working folder has all of it. Edits that the user has made on top do not count. */
   applied: boolean;
-  /** The files of the folder that were too large for its last snapshot. */
+  /** The paths whose applied changes have left the folder, as after a `git reset`; absent if none. */
+  missing?: string[];
+  /** The files of the folder that were too large for its last snapshot, or could not be read. */
   left_out: string[];
+  /** The cause, for each of those that could not be read. It is missing when there is none. */
+  unreadable?: Record<string, string>;
   created_at: Date;
-  /** For a recorded plan. */
+  /** The git branch that it began on. Null if there was none, or if the plan came from elsewhere. */
+  branch: string | null;
+  /** For a plan that came from elsewhere: when it last brought something. */
+  received_at?: Date;
+  /** The plan of which it is another version, if both had gone on when it arrived. */
+  diverged_from?: string;
+  /** For a plan that is recorded here. */
   capture?: CaptureStatus;
 }
 
@@ -39,6 +49,24 @@ export interface Plan {
 export interface RunResult extends Plan {
   warnings: string[];
   apply?: FollowingApply;
+}
+
+/** A recorded plan, after an import of sessions. */
+export interface SessionImport extends Plan {
+  imported: {
+    sessions: number;
+    turns: number;
+    /** Those that the plan had already, and those from a time that it already covers. */
+    known_turns: number;
+    skipped_turns: number;
+    /** The edits that the turns made with a tool, and how many of them could not be rebuilt. */
+    edits: number;
+    lost_edits: number;
+    lost_files: string[];
+    /** The files that also changed in other ways, as by a shell command or by hand. */
+    outside_files: string[];
+  };
+  warnings: string[];
 }
 
 /** An apply that came after other work, which stands even if this was refused. */
@@ -67,18 +95,41 @@ export interface ApplyResult {
   /** With `markers`: the paths that are left for the user to settle. */
   conflicts: string[];
   warnings: string[];
-  /** With `branch`: its name, and the commits that it has on top of the plan's start, oldest first. */
+  /** The paths whose changes an earlier apply made, and that have left the folder; absent if none. */
+  missing?: string[];
+  /** With `branch`: its name, and the commits that it has on top of `base`, oldest first. */
   branch?: string;
   commits?: BranchCommit[];
+  /** With `branch`: the commit that it grows from. Null where it starts from no files. */
+  base?: NamedCommit | null;
+  /** With `branch`: your commits of which nothing is left, because it was removed or was the fix. */
+  dropped?: (NamedCommit & { reason: "removed" | "fixup" })[];
+  /** With `branch`: the paths whose uncommitted changes are no part of the plan's work. */
+  left_out?: string[];
+  /** With `branch`: the check's command, or null, and how it went on the last commit. */
+  check?: { command: string | null; status: VerifyStatus };
+  /** With `branch`: true if the folder has uncommitted changes, over which git may refuse to switch. */
+  uncommitted?: boolean;
 }
 
-export interface BranchCommit {
+export interface NamedCommit {
   commit: string;
-  /** Null for the work that was uncommitted when the plan started. */
-  decision_id: string | null;
   subject: string;
+}
+
+export interface BranchCommit extends NamedCommit {
+  /** The first decision whose work it holds. Null for work that is no decision's. */
+  decision_id: string | null;
+  /** Your commit that it stands for, which is `commit` itself if that is unchanged. Null for a new one. */
+  source_commit: string | null;
+  /** The subjects of the commits that it holds, if failing ones were folded into it. */
+  folded: string[];
+  verify: VerifyStatus;
 }
 
 /** What added a revision. Later versions may add kinds. */
 export type RevisionKind =
   "start" | "import" | "step" | "record" | "verify" | "correction" | "undo" | "redo";
+
+/** @internal The facts of a plan that take a look at the user's files. */
+export type InFolder = Pick<Plan, "applied" | "missing">;

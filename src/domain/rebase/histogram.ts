@@ -1,3 +1,6 @@
+// Git's histogram diff. A merge must cut its hunks exactly where git does, so no library serves.
+
+import { present } from "../errors.js";
 /** A text as numbers, the same for equal lines. */
 export type Lines = readonly number[];
 
@@ -19,6 +22,28 @@ const MOST_WORK = 300_000;
  * whether two edits touch. Null for texts that are better left to git.
  */
 export function diffLines(old: Lines, now: Lines): Hunk[] | null {
+  return diff(old, now, true);
+}
+
+/** The same for lines of text, with an answer always. Where git would take another way, it is coarser. */
+export function diffTexts(old: readonly string[], now: readonly string[]): Hunk[] {
+  const numbered = numbering();
+  return present(diff(numbered(old), numbered(now), false), "a diff");
+}
+
+/** Makes a function that gives equal lines the same number, across all of its calls. */
+export function numbering(): (lines: readonly string[]) => Lines {
+  const numbers = new Map<string, number>();
+  return (lines) =>
+    lines.map((line) => numbers.get(line) ?? numbers.set(line, numbers.size).size - 1);
+}
+
+/** Each line keeps its line end, so joining them gives the text back. */
+export function linesOf(text: string): string[] {
+  return text.match(/[^\n]*\n|[^\n]+/g) ?? [];
+}
+
+function diff(old: Lines, now: Lines, likeGit: boolean): Hunk[] | null {
   const removed = new Uint8Array(old.length);
   const added = new Uint8Array(now.length);
   const pending: Hunk[] = [{ start: 0, end: old.length, from: 0, to: now.length }];
@@ -26,10 +51,10 @@ export function diffLines(old: Lines, now: Lines): Hunk[] | null {
   for (let part = pending.pop(); part; part = pending.pop()) {
     const { start, end, from, to } = part;
     work += end - start + to - from;
-    if (work > MOST_WORK) return null;
+    if (likeGit && work > MOST_WORK) return null;
     const run = start < end && from < to ? rarestRun(old, now, part) : "none";
-    if (run === "too common") return null;
-    if (run === "none") {
+    if (likeGit && run === "too common") return null;
+    if (typeof run === "string") {
       removed.fill(1, start, end);
       added.fill(1, from, to);
     } else {

@@ -1,101 +1,101 @@
+// Replays an old history onto other files, one decision at a time, as `git rebase` does. It keeps
+// only the paths at which the two histories differ, so a change to any other path costs nothing.
+// It merges path by path, and asks git only where a rename or an attribute could change the outcome.
+//
+//   old history          call      paths that differ afterwards
+//   A edits a.js         skip(A)   a.js
+//   B edits b.js         pick(B)   a.js    B is taken as it is
+//   C edits a.js below   pick(C)   a.js    C is merged onto the a.js that lacks A's edit
+//   D edits A's lines    pick(D)   a.js    a conflict; the caller then skips D as well
+
 import {
   byPath,
   type Change,
   changesBetween,
+  type Edit,
+  type FileSet,
   type FileState,
   foldersAbove,
   pathsOf,
   sameFile,
-} from "./change.js";
-import { OldLine } from "./old-line.js";
-import {
-  type FileSet,
-  findAnchors,
-  patched,
-  type Sides,
-  type Surroundings,
-  suspectRenames,
-} from "./renames.js";
+} from "../change.js";
+import { isProse, type PathTest } from "../paths.js";
+import { Conflict, type MergeFile } from "./conflict.js";
+import type { LeftProse } from "./prose.js";
+import { findAnchors, patched, possibleRenames, type Sides, type TreeMerger } from "./renames.js";
+import type { Texts } from "./texts.js";
 
-export const CONFLICT = Symbol("conflict");
+export type Picked = { changes: readonly Change[] } | { conflicts: [Conflict, ...Conflict[]] };
 
-/** Makes a change on a file that is no longer what the change started from: a three-way merge. */
-export type MergeFile = (
-  change: Change,
-  current: FileState | null,
-) => Promise<FileState | null | typeof CONFLICT>;
-
-export interface Clash {
-  /** The path whose change does not merge. */
-  path: string;
-  /** The differing path that is in its way: the same, or a file where it needs a folder. */
-  against: string;
-}
-
-export type Carried = { changes: readonly Change[] } | { clashes: [Clash, ...Clash[]] };
-
-/** What a merge path by path comes to. */
+/** The result of merging path by path. */
 interface Pass {
   /** The changes to differing paths that merged. */
   moved: Map<string, Change>;
-  clashes: Clash[];
+  conflicts: Conflict[];
 }
 
-/**
- * Walks an old line of history while building a new one beside it. It holds only the paths at
- * which the two differ, so changes to any other path cost nothing to carry over. It merges path by
- * path, and asks git only where a rename or an attribute could change the outcome.
- */
-export class Divergence {
-  /** The new line's file, at each path where the old line has another. */
+export class Rebase {
+  /** The new history's file, at each path where the old history has another. */
   readonly files = new Map<string, FileState | null>();
+  /** The prose that a lenient rebase has left as the old history has it. */
+  readonly leftProse: LeftProse[] = [];
   readonly #merge: MergeFile;
-  readonly #surroundings: Surroundings;
-  readonly #old: OldLine;
+  readonly #lenient: Texts | undefined;
+  readonly #trees: TreeMerger;
+  readonly #old: OldHistory;
 
   /**
-   * `difference` leads from the old line to the new one. From the start of `surroundings` on,
-   * it must be shown every step of the old line, through `drop` or a `carry`.
+   * `difference` leads from the old history to the new one. From where `trees` starts,
+   * every step of the old history must go through `skip` or `pick`. With `lenient`, through which it
+   * then reads files, prose and formatting never conflict.
    */
-  constructor(merge: MergeFile, difference: readonly Change[], surroundings: Surroundings) {
+  constructor(merge: MergeFile, difference: readonly Change[], trees: TreeMerger, lenient?: Texts) {
+    this.#lenient = lenient;
     this.#merge = merge;
-    this.#surroundings = surroundings;
-    this.#old = new OldLine(() => surroundings.list());
+    this.#trees = trees;
+    this.#old = new OldHistory(() => trees.list());
     for (const { path, before, after } of difference) {
       this.files.set(path, after);
       this.#old.set(path, before);
     }
   }
 
-  /** The old line makes these changes, and the new one does not. */
-  drop(changes: readonly Change[]): void {
+  /** The old history makes these changes, and the new one does not. */
+  skip(changes: readonly Change[]): void {
     for (const { path, before, after } of changes) {
       const current = this.files.get(path);
-      this.#settle(path, current === undefined ? before : current, after);
+      this.#advance(path, current === undefined ? before : current, after);
     }
   }
 
-  /** Both lines make these changes: all of them, or on a clash none. A rename can move one. */
-  async carry(changes: readonly Change[]): Promise<Carried> {
-    if (this.carryAsTheyAre(changes)) return { changes };
+  /** Both histories make these changes: all of them, or on a conflict none. A rename can move one. */
+  async pick(changes: readonly Change[]): Promise<Picked> {
+    if (this.pickUnchanged(changes)) return { changes };
     const pass = await this.#passOver(changes);
-    const { moved, clashes } = pass;
-    const byGit = this.files.size > 0 && (await this.#askGit(changes, pass));
+    const picked = await this.#finish(changes, pass);
+    if (!this.#lenient || "changes" in picked) return picked;
+    return (await this.#pickLeniently(this.#lenient, changes, pass, picked.conflicts)) ?? picked;
+  }
+
+  /** Goes on from a pass, with git's help where that is needed. Git is not shown `hidden` paths. */
+  async #finish(changes: readonly Change[], pass: Pass, hidden?: PathTest): Promise<Picked> {
+    const { moved, conflicts } = pass;
+    const byGit = this.files.size > 0 && (await this.#askGit(changes, pass, hidden));
     if (byGit) return byGit;
-    const [first, ...rest] = clashes;
-    if (first) return { clashes: [first, ...rest] };
+    const [first, ...rest] = conflicts;
+    if (first) return { conflicts: [first, ...rest] };
 
     for (const change of changes) {
-      this.#settle(change.path, (moved.get(change.path) ?? change).after, change.after);
+      this.#advance(change.path, (moved.get(change.path) ?? change).after, change.after);
     }
     return { changes: moved.size === 0 ? changes : changes.map((c) => moved.get(c.path) ?? c) };
   }
 
   /**
-   * Carries changes that meet no differing path, where neither they nor the new line can hold a
-   * rename, and tells whether these were such. Most are, so a long pass is spared most of its pauses.
+   * Picks changes that meet no differing path, where neither they nor the new history can hold a
+   * rename, and tells whether these were such. Most are, and this takes no `await`.
    */
-  carryAsTheyAre(changes: readonly Change[]): boolean {
+  pickUnchanged(changes: readonly Change[]): boolean {
     let addsFile = false;
     for (const { path, before, after } of changes) {
       if (!after || this.files.has(path)) return false;
@@ -106,37 +106,95 @@ export class Divergence {
     return true;
   }
 
+  /**
+   * A second try at changes that git's rule has refused. Prose is set apart, and the rest keeps that
+   * rule, except where formatting caused a conflict. Null where neither has any part in it.
+   */
+  async #pickLeniently(
+    texts: Texts,
+    changes: readonly Change[],
+    pass: Pass,
+    refused: readonly Conflict[],
+  ): Promise<Picked | null> {
+    const [{ rebaseProse }, { resolveFormatting }] = await Promise.all([
+      import("./prose.js"),
+      import("./past-formatting.js"),
+    ]);
+    // No rule puts a file where a folder is.
+    const blocked = new Set(
+      pass.conflicts.map(({ path }) => path).filter((path) => this.#obstacle(path, pass.moved)),
+    );
+    const prose = await rebaseProse(
+      texts,
+      changes.filter(({ path }) => !blocked.has(path)),
+      this.#old.changesTo(this.files),
+      pass.moved,
+    );
+    const code = changes.filter(({ path }) => !prose.files.has(path));
+    const moved = new Map([...pass.moved].filter(([path]) => !prose.files.has(path)));
+    const conflicts: Conflict[] = [];
+    for (const conflict of pass.conflicts) {
+      const change = code.find(({ path }) => path === conflict.path);
+      if (!change) continue;
+      const current = this.files.get(change.path) ?? null;
+      const after = blocked.has(change.path)
+        ? conflict
+        : await resolveFormatting(texts, change, current, conflict);
+      if (after instanceof Conflict) conflicts.push(after);
+      else moved.set(change.path, movedOnto(change, current, after));
+    }
+    const hasProse = prose.files.size > 0 || refused.some(({ against }) => isProse(against));
+    if (!hasProse && conflicts.length === pass.conflicts.length) return null;
+
+    const isHidden = (path: string) =>
+      prose.files.has(path) || (isProse(path) && blocked.size === 0);
+    const picked = await this.#finish(code, { moved, conflicts }, isHidden);
+    if ("conflicts" in picked) return picked;
+
+    const made = [...picked.changes];
+    for (const [path, after] of prose.files) {
+      const change = changes.find((it) => it.path === path);
+      const current = this.files.get(path);
+      if (!change) made.push({ path, before: current ?? null, after });
+      else if (current === undefined && sameFile(after, change.after)) made.push(change);
+      else made.push(movedOnto(change, current === undefined ? change.before : current, after));
+      this.#advance(path, after, change?.after ?? null);
+    }
+    this.leftProse.push(...prose.left);
+    return { changes: made.sort(byPath) };
+  }
+
   async #passOver(changes: readonly Change[]): Promise<Pass> {
     const moved = new Map<string, Change>();
-    const clashes: Clash[] = [];
+    const conflicts: Conflict[] = [];
     for (const change of changes) {
       const { path } = change;
       const current = this.files.get(path);
       if (current === undefined) continue;
       const merged = await this.#move(change, current);
-      if (merged) moved.set(path, merged);
-      else clashes.push({ path, against: path });
+      if (merged instanceof Conflict) conflicts.push(merged);
+      else moved.set(path, merged);
     }
     for (const change of changes) {
       const { path, before, after } = moved.get(change.path) ?? change;
       const against = after && !before ? this.#obstacle(path, moved) : undefined;
-      if (against !== undefined) clashes.push({ path, against });
+      if (against !== undefined) conflicts.push(new Conflict(path, [], against));
     }
-    return { moved, clashes };
+    return { moved, conflicts };
   }
 
-  /** Null where the pass has the last word. */
-  async #askGit(changes: readonly Change[], pass: Pass): Promise<Carried | null> {
-    const { moved, clashes } = pass;
-    const clashing = new Set(clashes.map(({ path }) => path));
+  /** Null where git could not come to another result than the pass did. */
+  async #askGit(changes: readonly Change[], pass: Pass, hidden?: PathTest): Promise<Picked | null> {
+    const { moved, conflicts } = pass;
+    const conflicting = new Set(conflicts.map(({ path }) => path));
     const isEdit = ({ before, after }: Change) => before && after;
     // A file that all three versions have is no end of a rename.
-    const isFinal = (c: Change) => clashing.has(c.path) && isEdit(c) && this.files.get(c.path);
+    const isFinal = (c: Change) => conflicting.has(c.path) && isEdit(c) && this.files.get(c.path);
     const final = changes.filter(isFinal);
-    if (final.length > 0 && !(await this.#surroundings.unites(await this.#attributesOf(final)))) {
+    if (final.length > 0 && !(await this.#trees.hasUnionDriver(await this.#attributesOf(final)))) {
       return null;
     }
-    if (clashing.size === 0 && changes.every(isEdit)) return null;
+    if (conflicting.size === 0 && changes.every(isEdit)) return null;
 
     // Where both sides changed a file and it has been merged, git is shown only the result.
     const merged = changes.flatMap(({ path, after }) => {
@@ -145,19 +203,21 @@ export class Divergence {
     });
     const done = new Set(pathsOf(merged));
     // Git would then be shown a file and a folder at one path, and silently keep only one.
-    if (clashes.some(({ path, against }) => done.has(path) || done.has(against))) return null;
-    const ours = this.#old.changesTo(this.files).filter(({ path }) => !done.has(path));
+    if (conflicts.some(({ path, against }) => done.has(path) || done.has(against))) return null;
+    const ours = this.#old
+      .changesTo(this.files)
+      .filter(({ path }) => !done.has(path) && !hidden?.(path));
     const theirs = changes.filter(({ path }) => !done.has(path));
     const suspects = [
-      ...suspectRenames(ours, theirs).map((s) => ({ ...s, path: s.other, against: s.moved })),
-      ...suspectRenames(theirs, ours).map((s) => ({ ...s, path: s.moved, against: s.other })),
+      ...possibleRenames(ours, theirs).map((s) => ({ ...s, path: s.other, against: s.moved })),
+      ...possibleRenames(theirs, ours).map((s) => ({ ...s, path: s.moved, against: s.other })),
     ];
-    if (clashing.size + suspects.length === 0) return null;
+    if (conflicting.size + suspects.length === 0) return null;
 
     const all = await this.#old.all();
     const anchors = findAnchors(all, [...ours, ...theirs, ...merged]);
     const suspect = suspects.find(({ folder }) => folder === undefined || !anchors.has(folder));
-    const reason = clashes[0] ?? (suspect && { path: suspect.path, against: suspect.against });
+    const reason = conflicts[0] ?? (suspect && new Conflict(suspect.path, [], suspect.against));
     if (!reason) return null;
 
     const starts = [
@@ -168,13 +228,15 @@ export class Divergence {
     const base = patched(new Map(), [...starts, ...merged]);
     const sides = { base, ours: patched(base, ours), theirs: patched(base, theirs) };
     const attributes = await this.#attributesOf([...ours, ...theirs]);
-    const result = await this.#surroundings.merge({ ...sides, attributes });
+    const result = await this.#trees.merge({ ...sides, attributes });
     if ("files" in result) return { changes: this.#adopt(changes, moved, sides, result.files) };
-    const [first = reason, ...rest] = clashes.filter(({ path }) => result.conflicts.includes(path));
-    return { clashes: [first, ...rest] };
+    const [first = reason, ...rest] = conflicts.filter(({ path }) =>
+      result.conflicts.includes(path),
+    );
+    return { conflicts: [first, ...rest] };
   }
 
-  /** The new line's `.gitattributes` files in the folders above these changes. */
+  /** The new history's `.gitattributes` files in the folders above these changes. */
   async #attributesOf(changes: readonly Change[]): Promise<FileSet> {
     const all = await this.#old.all();
     const above = new Set(pathsOf(changes).flatMap(foldersAbove));
@@ -187,7 +249,7 @@ export class Divergence {
     );
   }
 
-  /** Goes on from git's result, and gives the changes as the new line makes them. */
+  /** Goes on from git's result, and gives the changes as the new history makes them. */
   #adopt(changes: readonly Change[], moved: Pass["moved"], sides: Sides, result: FileSet) {
     const made = new Map(changesBetween(sides.ours, result).map((c) => [c.path, c]));
     for (const change of changes) {
@@ -196,24 +258,21 @@ export class Divergence {
       const same = this.files.has(path) ? moved.get(path) : change;
       if (same && sameFile(same.after, result.get(path) ?? null)) made.set(path, same);
     }
-    const onOldLine = new Map(changes.map(({ path, after }) => [path, after]));
-    for (const path of new Set([...made.keys(), ...onOldLine.keys()])) {
-      const old = onOldLine.has(path) ? onOldLine.get(path) : sides.theirs.get(path);
-      this.#settle(path, result.get(path) ?? null, old ?? null);
+    const inOld = new Map(changes.map(({ path, after }) => [path, after]));
+    for (const path of new Set([...made.keys(), ...inOld.keys()])) {
+      const old = inOld.has(path) ? inOld.get(path) : sides.theirs.get(path);
+      this.#advance(path, result.get(path) ?? null, old ?? null);
     }
     return [...made.values()].sort(byPath);
   }
 
-  async #move(change: Change, current: FileState | null): Promise<Change | null> {
-    const original = change.original ?? { before: change.before, after: change.after };
-    let after = await this.#merge({ path: change.path, ...original }, current);
-    if (after === CONFLICT && change.original) after = await this.#merge(change, current);
-    if (after === CONFLICT) return null;
-    const edit = { path: change.path, before: current, after };
-    return sameFile(current, original.before) ? edit : { ...edit, original };
+  async #move(change: Change, current: FileState | null): Promise<Change | Conflict> {
+    let after = await this.#merge({ path: change.path, ...originalOf(change) }, current);
+    if (after instanceof Conflict && change.original) after = await this.#merge(change, current);
+    return after instanceof Conflict ? after : movedOnto(change, current, after);
   }
 
-  /** A file of the new line that stands above or below a path that is to be added. */
+  /** A file of the new history that stands above or below a path that is to be added. */
   #obstacle(path: string, moved: ReadonlyMap<string, Change>): string | undefined {
     const stays = (other: string) =>
       moved.has(other) ? moved.get(other)?.after : this.files.get(other);
@@ -226,9 +285,58 @@ export class Divergence {
     return undefined;
   }
 
-  #settle(path: string, onNewLine: FileState | null, onOldLine: FileState | null): void {
-    this.#old.set(path, onOldLine);
-    if (sameFile(onNewLine, onOldLine)) this.files.delete(path);
-    else this.files.set(path, onNewLine);
+  #advance(path: string, inNew: FileState | null, inOld: FileState | null): void {
+    this.#old.set(path, inOld);
+    if (sameFile(inNew, inOld)) this.files.delete(path);
+    else this.files.set(path, inNew);
+  }
+}
+
+function originalOf({ before, after, original }: Change): Edit {
+  return original ?? { before, after };
+}
+
+/** A change as it is made on other contents. */
+function movedOnto(change: Change, before: FileState | null, after: FileState | null): Change {
+  const [edit, original] = [{ path: change.path, before, after }, originalOf(change)];
+  return sameFile(before, original.before) ? edit : { ...edit, original };
+}
+
+/** The files of the old history as it is replayed. They are listed only if someone asks for all. */
+class OldHistory {
+  readonly #list: () => Promise<Map<string, FileState>>;
+  readonly #known = new Map<string, FileState | null>();
+  #all: Map<string, FileState> | undefined;
+
+  /** `list` gives the files at its start. */
+  constructor(list: () => Promise<Map<string, FileState>>) {
+    this.#list = list;
+  }
+
+  set(path: string, file: FileState | null): void {
+    this.#known.set(path, file);
+    if (file) this.#all?.set(path, file);
+    else this.#all?.delete(path);
+  }
+
+  /** Whether it has a file at each of these paths, which have been set. */
+  hasAll(paths: Iterable<string>): boolean {
+    for (const path of paths) if (!this.#known.get(path)) return false;
+    return true;
+  }
+
+  /** What leads from these to these files, each at a path that has been set. */
+  changesTo(files: ReadonlyMap<string, FileState | null>): Change[] {
+    return Array.from(files, ([path, after]) => {
+      return { path, before: this.#known.get(path) ?? null, after };
+    });
+  }
+
+  async all(): Promise<ReadonlyMap<string, FileState>> {
+    if (!this.#all) {
+      this.#all = await this.#list();
+      for (const [path, file] of this.#known) this.set(path, file);
+    }
+    return this.#all;
   }
 }

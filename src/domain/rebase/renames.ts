@@ -1,6 +1,6 @@
-import { type Change, type FileState, foldersAbove, pathsOf } from "./change.js";
+// Tells when a merge path by path could miss a rename, so that git has to be asked.
 
-export type FileSet = ReadonlyMap<string, FileState>;
+import { type Change, type FileSet, type FileState, foldersAbove, pathsOf } from "../change.js";
 
 /** Two sets of files, and the one that both came from. */
 export interface Sides {
@@ -11,18 +11,18 @@ export interface Sides {
   attributes?: FileSet;
 }
 
-/** What it takes to see past single paths. */
-export interface Surroundings {
-  /** All the files with which the old line starts. */
+/** Merges whole sets of files, for the cases that single paths cannot decide. */
+export interface TreeMerger {
+  /** All the files with which the old history starts. */
   list(): Promise<Map<string, FileState>>;
   /** Whether these `.gitattributes` files have git keep both sides of some conflicts. */
-  unites(attributes: FileSet): Promise<boolean>;
+  hasUnionDriver(attributes: FileSet): Promise<boolean>;
   /** A merge that follows renames. */
   merge(sides: Sides): Promise<{ files: FileSet } | { conflicts: string[] }>;
 }
 
 /** Two changes, one of each side, that a rename may tie together. */
-export interface Suspicion {
+export interface PossibleRename {
   /** A path that the side deletes or adds, and the other side's path that this may bear on. */
   moved: string;
   other: string;
@@ -34,13 +34,16 @@ export interface Suspicion {
  * Where a merge path by path may differ from git's, because `side` may hold a rename: the other
  * side touches one of its ends, or adds a file to the folder that it leaves.
  */
-export function suspectRenames(side: readonly Change[], other: readonly Change[]): Suspicion[] {
+export function possibleRenames(
+  side: readonly Change[],
+  other: readonly Change[],
+): PossibleRename[] {
   const deleted = pathsOf(side.filter(({ before, after }) => before && !after));
   const added = pathsOf(side.filter(({ before, after }) => !before && after));
   if (deleted.length === 0 || added.length === 0) return [];
   const ends = new Set([...deleted, ...added]);
   const left = new Map(deleted.flatMap((path) => foldersAbove(path).map((at) => [at, path])));
-  return other.flatMap(({ path, before, after }): Suspicion[] => {
+  return other.flatMap(({ path, before, after }): PossibleRename[] => {
     if (ends.has(path)) return [{ moved: path, other: path }];
     return (!before && after ? foldersAbove(path) : []).flatMap((folder) => {
       const moved = left.get(folder);

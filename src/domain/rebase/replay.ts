@@ -1,18 +1,16 @@
-import { type Change, changesBetween, foldersAbove } from "../domain/change.js";
-import { CONFLICT } from "../domain/divergence.js";
-import type { Files } from "../files/files.js";
+import { type Change, changesBetween, type FileSet, foldersAbove } from "../change.js";
+import { Conflict, type MergeFile } from "./conflict.js";
 
 /**
- * Makes changes, in order and path by path, on files that they did not start from. `made` is the
- * net result. With `markers`, a conflict gets markers, or else the change simply wins.
+ * Makes changes, in order and path by path, on files that they did not start from. Unlike a
+ * `Rebase` it follows no renames, and takes each path that merges even if others do not.
+ * `made` is the net result, and `left` holds the changes that did not merge.
  */
-export async function mergeOnto(
-  { trees, merger }: Files,
-  tree: string,
+export async function replay(
+  start: FileSet,
   changes: readonly Change[],
-  { markers = false } = {},
+  merge: MergeFile,
 ): Promise<{ made: Change[]; left: Change[] }> {
-  const start = await trees.list(tree);
   const files = new Map(start);
   const isBlocked = (path: string) =>
     foldersAbove(path).some((above) => files.has(above)) ||
@@ -20,20 +18,18 @@ export async function mergeOnto(
   const left: Change[] = [];
 
   // Deletions go first, since a new file may need the place of a folder, or the reverse.
-  const isLastWord = (change: Change) =>
+  const onlyDeletes = (change: Change) =>
     !change.after && changes.filter(({ path }) => path === change.path).length === 1;
   for (const change of [
-    ...changes.filter(isLastWord),
-    ...changes.filter((other) => !isLastWord(other)),
+    ...changes.filter(onlyDeletes),
+    ...changes.filter((c) => !onlyDeletes(c)),
   ]) {
     const { path } = change;
     const current = files.get(path) ?? null;
-    let after = left.some((other) => other.path === path)
-      ? CONFLICT
-      : await merger.merge(change, current);
-    if (after === CONFLICT && markers)
-      after = (current && (await merger.withMarkers(change, current))) ?? change.after;
-    if (after === CONFLICT || (after && !current && isBlocked(path))) left.push(change);
+    const after = left.some((other) => other.path === path)
+      ? new Conflict(path)
+      : await merge(change, current);
+    if (after instanceof Conflict || (after && !current && isBlocked(path))) left.push(change);
     else if (after) files.set(path, after);
     else files.delete(path);
   }

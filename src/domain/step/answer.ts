@@ -1,6 +1,8 @@
+// Checks an actor's answer, as far as that needs no plan.
+
 import * as z from "zod";
+import { parseDecisionId } from "../ids.js";
 import { badAnswer, type CheckedAnswer, type CheckedReview } from "./checked-answer.js";
-import { parseDecisionId } from "./ids.js";
 import type { DecisionAnswer, ReviewAnswer, StepKind } from "./protocol.js";
 
 /** SQLite would cut text at a NUL without a word. */
@@ -57,6 +59,7 @@ const decisionAnswer = record({
   depends_on: listOf(decisionId),
   reads: listOf(z.string()),
   subtasks: listOf(subtask),
+  updates: orElse(z.array(record({ decision_id: decisionId, choice: filled })), () => undefined),
   usage,
 }) satisfies z.ZodType<DecisionAnswer>;
 

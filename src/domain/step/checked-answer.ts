@@ -1,5 +1,5 @@
 // Apart from the schemas, so that work which calls no actor does not load zod.
-import { RegraftError } from "./errors.js";
+import { RegraftError } from "../errors.js";
 import type { Usage } from "./protocol.js";
 
 /** An answer that has passed every check that needs no plan, with nothing left out. */
@@ -10,6 +10,7 @@ export interface CheckedAnswer {
   depends_on: string[];
   reads: string[];
   subtasks: { key?: string; task: string; after: string[]; child_plan: boolean }[];
+  updates?: { decision_id: string; choice: string }[];
   usage?: Usage;
 }
 

@@ -1,7 +1,6 @@
+import type { DecisionGraph } from "../decision/graph.js";
+import { RegraftError } from "../errors.js";
 import type { CheckedAnswer } from "./checked-answer.js";
-import { RegraftError } from "./errors.js";
-import type { DecisionGraph } from "./graph.js";
-import { listed } from "./text.js";
 
 /** What keeps an actor that runs wild from spending without end. Each is a setting. */
 export interface Limits {
@@ -42,13 +41,6 @@ export function assertRoomForSubtasks(
   check("max_subtasks", count, `The answer opens ${count} subtasks`);
   const depth = graph.ancestors(parent).length + 1;
   check("max_depth", depth, `Its subtasks would lie ${depth} levels deep`);
-  const total = graph.standing().filter(({ kind }) => kind === "task").length + count;
+  const total = graph.current().filter(({ kind }) => kind === "task").length + count;
   check("max_decisions", total, `Its subtasks would bring the plan to ${total} decisions`);
-}
-
-export function leftOutWarnings(paths: readonly string[] = []): string[] {
-  if (paths.length === 0) return [];
-  return [
-    `Over max_file_mb, so not stored, shown to steps or taken back: ${listed(paths)}. To include such files, run \`agents config set max_file_mb NUMBER\`.`,
-  ];
 }

@@ -1,7 +1,8 @@
 import type { SyntaxNode } from "@lezer/common";
 import { parser } from "@lezer/go";
-import { ANY_VALUE, type Fact, type Language, type Spell, type Surroundings } from "../language.js";
-import { folderOf, foldersAround, joined, type Layout } from "../layout.js";
+import { folderOf } from "../../paths.js";
+import { ANY_VALUE, type Fact, type Language, type ProjectFiles, type Spell } from "../language.js";
+import { foldersAround, joined, type Layout } from "../layout.js";
 import { chainTo, childText, enclosing, unquoted, use } from "../syntax.js";
 
 const SCOPES = new Set([
@@ -95,7 +96,7 @@ function packageFiles(folder: string, layout: Layout, withTests: boolean): strin
   return withTests ? files : files.filter((path) => !path.endsWith("_test.go"));
 }
 
-async function locate(module: string, from: string, project: Surroundings): Promise<string[]> {
+async function locate(module: string, from: string, project: ProjectFiles): Promise<string[]> {
   for (const root of foldersAround(from)) {
     const manifest = await project.text(joined(root, "go.mod"));
     const name = manifest && /^module\s+"?([^\s"]+)/m.exec(manifest)?.[1];

@@ -1,6 +1,7 @@
 import type { SyntaxNode } from "@lezer/common";
-import type { Fact, Origin, Spell, Surroundings } from "../language.js";
-import { folderOf, foldersAround, joined } from "../layout.js";
+import { folderOf } from "../../paths.js";
+import type { Fact, Origin, ProjectFiles, Spell } from "../language.js";
+import { foldersAround, joined } from "../layout.js";
 
 const PACKAGE = "__init__.py";
 
@@ -70,7 +71,7 @@ export function submodule(module: string, name: string): string {
   return module.endsWith(".") ? module + name : `${module}.${name}`;
 }
 
-export function locate(module: string, from: string, { layout }: Surroundings): string[] {
+export function locate(module: string, from: string, { layout }: ProjectFiles): string[] {
   const dots = module.search(/[^.]|$/);
   const parts = module.slice(dots).split(".");
   const under = (root: string) => {

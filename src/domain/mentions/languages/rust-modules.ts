@@ -1,6 +1,7 @@
 import type { SyntaxNode } from "@lezer/common";
-import { type Fact, type Origin, type Spell, type Surroundings, THIS_FILE } from "../language.js";
-import { folderOf, foldersAround, joined, type Layout, nameOf } from "../layout.js";
+import { folderOf, nameOf } from "../../paths.js";
+import { type Fact, type Origin, type ProjectFiles, type Spell, THIS_FILE } from "../language.js";
+import { foldersAround, joined, type Layout } from "../layout.js";
 import { enclosing } from "../syntax.js";
 
 const INLINE_MODULE = new Set(["ModItem"]);
@@ -54,7 +55,7 @@ export function importsAt({ parent }: SyntaxNode, spell: Spell): Fact[] {
   return facts;
 }
 
-export async function locate(module: string, from: string, project: Surroundings) {
+export async function locate(module: string, from: string, project: ProjectFiles) {
   const { layout } = project;
   if (module === "crate") return crateRoot(from, layout);
   if (module.startsWith("super")) {
@@ -82,7 +83,7 @@ function crateRoot(from: string, layout: Layout): string[] {
   return layout.firstOf(foldersAround(from).flatMap(rootsIn));
 }
 
-async function library(crate: string, from: string, project: Surroundings): Promise<string[]> {
+async function library(crate: string, from: string, project: ProjectFiles): Promise<string[]> {
   const { layout } = project;
   const spellings = [crate, crate.replaceAll("_", "-")];
   const named = spellings.flatMap((name) => layout.foldersNamed(name, "Cargo.toml"));

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from "@lezer/common";
-import { type Fact, type Origin, type Spell, type Surroundings, THIS_FILE } from "../language.js";
+import { type Fact, type Origin, type ProjectFiles, type Spell, THIS_FILE } from "../language.js";
 import { foldersAround, joined } from "../layout.js";
 import { childText, unquoted, use } from "../syntax.js";
 
@@ -84,7 +84,7 @@ export function assignedExport(key: SyntaxNode, spell: Spell): Fact | null {
   return { is: "export", name, origin };
 }
 
-export function locate(module: string, from: string, { layout }: Surroundings): string[] {
+export function locate(module: string, from: string, { layout }: ProjectFiles): string[] {
   const path = module.replace(/\?.*/, "");
   if (/^\.\.?(\/|$)/.test(path)) return layout.firstOf(spellingsOf(joined(from, "..", path)));
   if (!ALIAS.test(path)) return [];
