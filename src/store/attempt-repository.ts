@@ -4,7 +4,8 @@ import {
   type CorrectionAttemptState,
   checkNewAttempt,
   type NewCorrectionAttempt,
-} from "../domain/attempt.js";
+  validateCorrectionStateTransition,
+} from "../domain/correction/attempt.js";
 import { ValueError } from "../domain/errors.js";
 import { findAttempt, insertAttempt, listAttempts, moveAttempt } from "./attempts.js";
 import type { Store } from "./store.js";
@@ -43,13 +44,28 @@ export class CorrectionAttemptRepository {
   /**
    * Moves an attempt to its next state, or throws `InvalidCorrectionStateTransitionError`.
    * `complete` needs a `new_decision_id`, and no other state takes one. `completed_at` is for the
-   * two terminal states, and defaults to now.
+   * two terminal states, and defaults to now. An attempt of a correction is moved only by that correction.
    */
   updateState(
     id: string,
     state: CorrectionAttemptState,
     update: AttemptUpdate = {},
   ): Promise<CorrectionAttemptRecord> {
-    return this.#project.store.write((tx) => moveAttempt(tx, id, state, update));
+    return this.#project.store.write(async (tx) => {
+      const stored = await findAttempt(tx, id);
+      const correction_id = stored?.attempt.correction_id;
+      if (correction_id) {
+        validateCorrectionStateTransition(stored.record.state, state);
+        throw new ValueError(
+          `Attempt ${id} belongs to correction ${correction_id}, which sets its state.`,
+          {
+            code: "wrong_status",
+            correction_id,
+            hint: "To stop the correction, abort the signal that it was given.",
+          },
+        );
+      }
+      return moveAttempt(tx, id, state, update);
+    });
   }
 }

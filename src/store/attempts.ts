@@ -5,7 +5,7 @@ import {
   type CorrectionAttempt,
   type CorrectionAttemptRecord,
   type CorrectionAttemptState,
-} from "../domain/attempt.js";
+} from "../domain/correction/attempt.js";
 import { ValueError } from "../domain/errors.js";
 import { uuidToUlid } from "../domain/ids.js";
 import { readOptionalTime, readTime, writeTime } from "./columns.js";

@@ -1,4 +1,4 @@
-import type { Usage } from "../domain/protocol.js";
+import type { Usage } from "../domain/step/protocol.js";
 import type { UsageColumns } from "./schema.js";
 
 /** UTC to the millisecond with no zone, as SQLite's `%Y-%m-%dT%H:%M:%f` gives it. */

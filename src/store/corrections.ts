@@ -1,13 +1,40 @@
+import { sql } from "kysely";
 import {
   type CorrectionRequest,
   type CorrectionStatus,
   type Overrides,
   STATUSES_BEFORE,
-} from "../domain/correction.js";
+} from "../domain/correction/correction.js";
+import { MODE_RULES, type Strategy } from "../domain/correction/modes.js";
+import type { RepositoryState } from "../domain/ownership/from-git.js";
+import type { ShellMode } from "../domain/step/protocol.js";
 import { readOptionalTime, readTime, writeTime } from "./columns.js";
 import type { Reader, Schema, Writer } from "./schema.js";
 
-export interface StoredCorrection extends CorrectionRequest, Overrides {
+/** All else that a retry needs. */
+export interface CorrectionOptions extends Overrides {
+  strategy: Strategy | null;
+  /** A retry chooses the strategy again if that was left to `auto`, since its actor may differ. */
+  asked: Strategy | "auto";
+  choice?: string;
+  /** Where in git the folder was, for a recorded plan. */
+  made_on?: Pick<RepositoryState, "branch" | "head">;
+  /** The flags that it was given, or that its latest retry was. */
+  flags?: CorrectionFlags;
+}
+
+/** A budget is not among them, since it is granted to one command. */
+export interface CorrectionFlags {
+  actor?: string;
+  setup?: string;
+  verify?: string | false;
+  jobs?: number;
+  shell?: ShellMode;
+  apply?: boolean;
+  markers?: boolean;
+}
+
+export interface StoredCorrection extends CorrectionRequest, CorrectionOptions {
   root_id: string;
   /** The revision that it published. */
   revision: number | null;
@@ -29,7 +56,13 @@ export async function listCorrections(
   return rows.map(({ id, overrides, created_at, undone_at, ...row }) => ({
     correction_id: id,
     ...row,
-    ...(JSON.parse(overrides) as Overrides),
+    // Format 1 stored only `include` and `keep`.
+    ...{
+      use: [],
+      strategy: MODE_RULES[row.mode].inPlace === "never" ? null : "rebuild",
+      asked: "rebuild",
+    },
+    ...JSON.parse(overrides),
     dry_run: false,
     created_at: readTime(created_at),
     undone_at: readOptionalTime(undone_at),
@@ -43,11 +76,20 @@ export async function correctionsInForce(db: Reader, root_id: string): Promise<S
     .sort((a, b) => Number(a.revision) - Number(b.revision));
 }
 
+export async function setCorrectionFlags(
+  tx: Writer,
+  id: string,
+  flags: CorrectionFlags,
+): Promise<void> {
+  const overrides = sql<string>`json_set(overrides, '$.flags', json(${JSON.stringify(flags)}))`;
+  await tx.updateTable("corrections").set({ overrides }).where("id", "=", id).execute();
+}
+
 export async function insertCorrection(
   tx: Writer,
   root_id: string,
   request: CorrectionRequest,
-  overrides: Overrides,
+  overrides: CorrectionOptions,
 ): Promise<void> {
   const { correction_id: id, dry_run: _, created_at, ...fields } = request;
   await tx

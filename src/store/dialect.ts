@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Driver, type SqliteDatabase, SqliteDialect, SqliteDriver } from "kysely";
-import { isBusy, type Sqlite } from "../system/sqlite.js";
-import { storeFailed } from "../system/store-failure.js";
+import { isBusy, type Sqlite, storeFailed } from "../system/sqlite.js";
 
 export const BUSY_TIMEOUT_MS = 30_000;
 

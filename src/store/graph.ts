@@ -1,71 +1,88 @@
 import { sql } from "kysely";
-import { DecisionGraph } from "../domain/graph.js";
+import type { DecisionRecord } from "../domain/decision/decision.js";
+import { DecisionGraph } from "../domain/decision/graph.js";
 import { compareDecisionIds } from "../domain/ids.js";
-import type { Node } from "../domain/node.js";
 import { readUsage } from "./columns.js";
 import type { Reader } from "./schema.js";
 
 /** One decision, as the query below spells it. */
 type Row = [
-  Node["id"],
-  Node["kind"],
-  Node["task"],
-  Node["choice"],
-  Node["rationale"],
-  Node["supersedes"],
-  Node["appended_by"],
-  Node["source_commit"],
-  Node["status"],
-  Node["plan_id"],
-  Node["parent_id"],
-  Node["position"],
-  Node["seen"],
-  Node["replaced_by"],
+  DecisionRecord["id"],
+  DecisionRecord["kind"],
+  DecisionRecord["task"],
+  DecisionRecord["choice"],
+  DecisionRecord["rationale"],
+  DecisionRecord["supersedes"],
+  DecisionRecord["appended_by"],
+  DecisionRecord["source_commit"],
+  DecisionRecord["status"],
+  DecisionRecord["plan_id"],
+  DecisionRecord["parent_id"],
+  DecisionRecord["position"],
+  DecisionRecord["seen"],
+  DecisionRecord["replaced_by"],
   number | null,
   number | null,
   number | null,
-  Node["alternatives"],
-  Node["reads"],
-  Node["introduced"],
-  Node["links"],
-  Node["changes"],
-  Node["turn"],
+  DecisionRecord["alternatives"],
+  DecisionRecord["reads"],
+  DecisionRecord["introduced"],
+  DecisionRecord["links"],
+  DecisionRecord["changes"],
+  DecisionRecord["turn"],
 ];
 
 /** A revision never changes, and most commands ask for the same one twice. */
-const lastLoaded = new WeakMap<Reader, { key: string; nodes: Node[] }>();
+const lastLoaded = new WeakMap<Reader, { key: string; decisions: DecisionRecord[] }>();
+
+/** For the one write that does change revisions: it puts earlier decisions into all of them. */
+export function forgetLoaded(db: Reader): void {
+  lastLoaded.delete(db);
+}
 
 /** The decisions of a root plan as they stood in a revision, whatever is being written now. */
+export async function loadDecisions(
+  db: Reader,
+  rootId: string,
+  revision: number,
+): Promise<readonly DecisionRecord[]> {
+  const key = `${rootId} ${revision}`;
+  let loaded = lastLoaded.get(db);
+  if (loaded?.key !== key) loaded = { key, decisions: await readDecisions(db, rootId, revision) };
+  lastLoaded.set(db, loaded);
+  return loaded.decisions;
+}
+
 export async function loadGraph(
   db: Reader,
   rootId: string,
   revision: number,
 ): Promise<DecisionGraph> {
-  const key = `${rootId} ${revision}`;
-  let loaded = lastLoaded.get(db);
-  if (loaded?.key !== key) loaded = { key, nodes: await readNodes(db, rootId, revision) };
-  lastLoaded.set(db, loaded);
-  return new DecisionGraph(loaded.nodes);
+  return new DecisionGraph(await loadDecisions(db, rootId, revision));
 }
 
 /** SQLite joins the rows into JSON, since one value crosses to JavaScript far faster than many. */
-async function readNodes(db: Reader, rootId: string, revision: number): Promise<Node[]> {
+async function readDecisions(
+  db: Reader,
+  rootId: string,
+  revision: number,
+): Promise<DecisionRecord[]> {
   const { rows } = await sql<{ json: string }>`
     SELECT '[' || group_concat(format('%s,%s,%s,%s,%s,%s,%s]',
       rtrim(json_array(
         id, kind, task, choice, rationale, supersedes, appended_by, source_commit,
         status, plan_id, parent_id, position, seen, replaced_by, input_tokens, output_tokens, usd
       ), ']'),
-      alternatives, reads, introduced, links, changes, ifnull(turn, 'null')
+      alternatives, reads, ifnull(p.introduced, decisions.introduced), links, changes, ifnull(turn, 'null')
     )) || ']' AS json
     FROM placements AS p JOIN decisions ON id = decision_id
     WHERE p.root_id = ${rootId} AND since <= ${revision} AND (until IS NULL OR until > ${revision})
   `.execute(db);
-  const nodes = (JSON.parse(rows[0]?.json ?? "[]") as Row[]).map(nodeOf);
-  return nodes.sort((a, b) => compareDecisionIds(a.id, b.id));
+  const decisions = (JSON.parse(rows[0]?.json ?? "[]") as Row[]).map(decisionOfRow);
+  return decisions.sort((a, b) => compareDecisionIds(a.id, b.id));
 }
 
-function nodeOf(row: Row): Node {
+function decisionOfRow(row: Row): DecisionRecord {
   return {
     id: row[0],
     kind: row[1],

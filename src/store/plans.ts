@@ -1,5 +1,7 @@
 import type { Change } from "../domain/change.js";
-import type { PlanOrigin } from "../domain/plan.js";
+import type { LeftOut } from "../domain/left-out.js";
+import type { RepositoryState } from "../domain/ownership/from-git.js";
+import type { PlanOrigin } from "../domain/plan/plan.js";
 import { readOptionalTime, readTime, writeTime } from "./columns.js";
 import type { Reader, Schema, Writer } from "./schema.js";
 
@@ -25,6 +27,7 @@ export interface Root {
   goal: string;
   origin: PlanOrigin;
   worktree: string;
+  /** The branch that it began on. */
   branch: string | null;
   /** The commit that it started from. Its base may hold uncommitted work as well. */
   base_commit: string | null;
@@ -32,12 +35,25 @@ export interface Root {
   applied_tree: string;
   applying: ApplyJournal | null;
   /** The last snapshot of the folder that was recorded in it. */
-  last_look: { tree: string; head: string | null; left_out: string[] } | null;
+  last_snapshot: {
+    tree: string;
+    head: string | null;
+    left_out: string[];
+    unreadable?: LeftOut["unreadable"];
+    /** By folder, with "" for the top one. Store format 1 has neither this nor the next. */
+    repositories?: Record<string, RepositoryState>;
+    /** The same files, less the changes of turns that were still under way. */
+    recorded?: string;
+  } | null;
   /** The flags that it remembers. */
   settings: { actor?: string; setup?: string; verify?: string };
   /** The actor that last ran it, wherever that was set. */
   last_actor: string | null;
   archived_at: Date | null;
+  /** When it last brought something, if it came from elsewhere. */
+  received_at: Date | null;
+  /** The plan here of which it is another version. */
+  diverged_from: string | null;
 }
 
 type RootFields = Omit<Root, "id" | "goal">;
@@ -70,8 +86,16 @@ export async function insertPlan(tx: Writer, plan: Omit<PlanRow, "created_at">):
     .execute();
 }
 
-export async function insertRoot(tx: Writer, { id, goal, ...fields }: Root): Promise<void> {
-  await insertPlan(tx, { id, root_id: id, parent_id: null, goal });
+export async function insertRoot(tx: Writer, { goal, ...root }: Root): Promise<void> {
+  await insertPlan(tx, { id: root.id, root_id: root.id, parent_id: null, goal });
+  await insertRootRow(tx, root);
+}
+
+/** Its row in `plans` must be there. */
+export async function insertRootRow(
+  tx: Writer,
+  { id, ...fields }: Omit<Root, "goal">,
+): Promise<void> {
   await tx
     .insertInto("roots")
     .values({ id, ...writeRoot(fields) })
@@ -99,22 +123,24 @@ function roots(db: Reader) {
     .select("goal");
 }
 
-function readRoot(row: Schema["roots"] & { goal: string }): Root {
+function readRoot({ last_look, ...row }: Schema["roots"] & { goal: string }): Root {
   return {
     ...row,
     applying: row.applying === null ? null : JSON.parse(row.applying),
-    last_look: row.last_look === null ? null : JSON.parse(row.last_look),
+    last_snapshot: last_look === null ? null : JSON.parse(last_look),
     settings: JSON.parse(row.settings),
     archived_at: readOptionalTime(row.archived_at),
+    received_at: readOptionalTime(row.received_at),
   };
 }
 
-function writeRoot(fields: RootFields): Omit<Schema["roots"], "id"> {
+function writeRoot({ last_snapshot, ...fields }: RootFields): Omit<Schema["roots"], "id"> {
   return {
     ...fields,
     applying: fields.applying && JSON.stringify(fields.applying),
-    last_look: fields.last_look && JSON.stringify(fields.last_look),
+    last_look: last_snapshot && JSON.stringify(last_snapshot),
     settings: JSON.stringify(fields.settings),
     archived_at: fields.archived_at && writeTime(fields.archived_at),
+    received_at: fields.received_at && writeTime(fields.received_at),
   };
 }

@@ -1,4 +1,4 @@
-import type { DecisionGraph } from "../domain/graph.js";
+import type { EditableGraph } from "../domain/decision/graph.js";
 import { writeTime } from "./columns.js";
 import { placeDecisions } from "./decisions.js";
 import { insertPlan } from "./plans.js";
@@ -19,6 +19,19 @@ export function newestRevision(db: Reader, rootId: string): Promise<RevisionRow>
     .executeTakeFirstOrThrow();
 }
 
+export function findRevision(
+  db: Reader,
+  rootId: string,
+  number: number,
+): Promise<RevisionRow | undefined> {
+  return db
+    .selectFrom("revisions")
+    .selectAll()
+    .where("root_id", "=", rootId)
+    .where("number", "=", number)
+    .executeTakeFirst();
+}
+
 /** Oldest first. */
 export function listRevisions(db: Reader, rootId: string): Promise<RevisionRow[]> {
   return db
@@ -33,16 +46,16 @@ export function listRevisions(db: Reader, rootId: string): Promise<RevisionRow[]
 export async function addRevision(
   tx: Writer,
   revision: NewRevision,
-  graph: DecisionGraph,
+  graph: EditableGraph,
 ): Promise<void> {
   const { root_id, number } = revision;
-  const touched = graph.takeTouched();
-  for (const node of touched) {
-    if (node.parent_id === null || !graph.opensPlan(node)) continue;
-    const parent_id = graph.get(node.parent_id).plan_id;
-    await insertPlan(tx, { id: node.plan_id, root_id, parent_id, goal: node.task });
+  const changed = graph.takeChanged();
+  for (const decision of changed) {
+    if (decision.parent_id === null || !graph.opensPlan(decision)) continue;
+    const parent_id = graph.get(decision.parent_id).plan_id;
+    await insertPlan(tx, { id: decision.plan_id, root_id, parent_id, goal: decision.task });
   }
-  await placeDecisions(tx, root_id, number, touched);
+  await placeDecisions(tx, root_id, number, changed);
   await tx
     .insertInto("revisions")
     .values({ verify: "not_run", ...revision, created_at: writeTime() })

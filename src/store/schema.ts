@@ -1,9 +1,10 @@
 import type { Kysely, Transaction } from "kysely";
-import type { CorrectionAttemptState } from "../domain/attempt.js";
-import type { CorrectionMode, CorrectionStatus } from "../domain/correction.js";
-import type { DecisionKind, DecisionStatus } from "../domain/decision.js";
-import type { PlanOrigin, RevisionKind, VerifyStatus } from "../domain/plan.js";
-import type { StepKind } from "../domain/protocol.js";
+import type { CorrectionAttemptState } from "../domain/correction/attempt.js";
+import type { CorrectionStatus } from "../domain/correction/correction.js";
+import type { CorrectionMode } from "../domain/correction/modes.js";
+import type { DecisionKind, DecisionStatus } from "../domain/decision/decision.js";
+import type { PlanOrigin, RevisionKind, VerifyStatus } from "../domain/plan/plan.js";
+import type { StepKind } from "../domain/step/protocol.js";
 
 /** Runs queries, inside a transaction or not. */
 export type Reader = Kysely<Schema>;
@@ -40,7 +41,11 @@ export interface Schema {
     last_look: string | null;
     last_actor: string | null;
     archived_at: string | null;
+    received_at: string | null;
+    diverged_from: string | null;
   };
+  shared_ids: { root_id: string; id: string; shared_id: string };
+  pulled: { commit_id: string; root_id: string };
   decisions: UsageColumns & {
     id: string;
     root_id: string;
@@ -73,6 +78,7 @@ export interface Schema {
     decision_id: string;
     since: number;
     until: number | null;
+    introduced: string | null;
     status: DecisionStatus;
     plan_id: string;
     parent_id: string | null;

@@ -1,5 +1,5 @@
 import { sql } from "kysely";
-import type { Usage } from "../domain/protocol.js";
+import type { Usage } from "../domain/step/protocol.js";
 import { readUsage, writeTime, writeUsage } from "./columns.js";
 import type { Reader, Schema, Writer } from "./schema.js";
 
@@ -56,6 +56,22 @@ export async function forgetSavedSteps(tx: Writer, correctionId: string): Promis
     .select("id")
     .where("correction_id", "=", correctionId);
   await tx.updateTable("steps").set({ saved: null }).where("attempt_id", "in", attempts).execute();
+}
+
+const REVIEWS_COUNTED = 20;
+
+/** What each of a root plan's latest reviews has cost, where that is known. */
+export async function reviewUsage(db: Reader, rootId: string): Promise<Usage[]> {
+  const rows = await db
+    .selectFrom("steps")
+    .select(["input_tokens", "output_tokens", "usd"])
+    .where("root_id", "=", rootId)
+    .where("kind", "=", "review")
+    .where("outcome", "=", "finished")
+    .orderBy(sql`rowid`, "desc")
+    .limit(REVIEWS_COUNTED)
+    .execute();
+  return rows.flatMap((row) => readUsage(row) ?? []);
 }
 
 /** All that was spent under a root plan, in parts, each of one plan and priced or not. */
