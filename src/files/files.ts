@@ -2,16 +2,21 @@ import { join } from "node:path";
 import type { Environment } from "../system/environment.js";
 import { removeAll } from "../system/folder-tree.js";
 import { cacheHome } from "../system/user-folders.js";
-import type { Admission } from "./admission.js";
-import { CheckoutPool } from "./checkout-pool.js";
-import { Listing } from "./listing.js";
+import type { StorageRules } from "./checkout/checkout.js";
+import { CheckoutPool } from "./checkout/pool.js";
+import { ObjectStore } from "./git/objects.js";
+import { EMPTY_TREE, Trees } from "./git/trees.js";
 import type { Location } from "./location.js";
-import { Merger } from "./merger.js";
-import { ObjectStore } from "./object-store.js";
-import type { Snapshot } from "./snapshot.js";
-import { EMPTY_TREE, Trees } from "./trees.js";
+import { Merger } from "./merge/merger.js";
+import { Listing } from "./snapshot/ignore.js";
+import type { Snapshot, SnapshotOptions } from "./snapshot/snapshot.js";
 
 export const OBJECTS_DIR = "objects.git";
+
+/** It holds a folder of scratch checkouts for each store. */
+export function checkoutsFolder(env: Environment): string {
+  return join(cacheHome(env), "regraft/checkouts");
+}
 
 /** All that a project does with files. */
 export class Files {
@@ -20,29 +25,41 @@ export class Files {
   readonly merger: Merger;
   readonly listing: Listing;
   readonly checkouts: CheckoutPool;
-  readonly admission: Admission;
+  readonly rules: StorageRules;
   readonly #location: Location;
+  readonly #report: (problem: string) => void;
 
-  /** `storeId` names the scratch checkouts, so that they outlast a move of the project. */
-  constructor(location: Location, storeId: string, env: Environment, admission: Admission) {
-    this.admission = admission;
+  /**
+   * `storeId` names the scratch checkouts, so that they outlast a move of the project. `report` is
+   * told of a cache that could not be used.
+   */
+  constructor(
+    location: Location,
+    storeId: string,
+    env: Environment,
+    rules: StorageRules,
+    report: (problem: string) => void,
+  ) {
+    this.#report = report;
+    this.rules = rules;
     this.#location = location;
     this.objects = new ObjectStore(join(location.storeDir, OBJECTS_DIR), env);
     this.trees = new Trees(this.objects);
-    this.merger = new Merger(this.objects, this.trees);
+    this.merger = new Merger(this.objects, this.trees, rules.mergesLikeGit);
     this.listing = new Listing(location, env, this.objects.git);
-    this.checkouts = new CheckoutPool(join(cacheHome(env), "regraft/checkouts", storeId), this);
+    this.checkouts = new CheckoutPool(join(checkoutsFolder(env), storeId), this);
   }
 
   /**
    * Stores the user's folder as it is, uncommitted work included.
    * A path of the `known` tree counts even if it has become ignored.
    */
-  async snapshot(known = EMPTY_TREE): Promise<Snapshot> {
-    return (await import("./snapshot.js")).takeSnapshot(this, this.#location, known);
+  async snapshot(known = EMPTY_TREE, options: SnapshotOptions = {}): Promise<Snapshot> {
+    const { takeSnapshot } = await import("./snapshot/snapshot.js");
+    return takeSnapshot(this, this.#location, known, { ...options, report: this.#report });
   }
 
-  /** What each worktree's files were last seen to hold. It names objects that no plan may need. */
+  /** Deletes the store's caches. A worktree's stat cache may name objects that no plan needs. */
   forgetSnapshots(): void {
     removeAll(join(this.#location.storeDir, "cache"));
   }

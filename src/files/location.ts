@@ -3,7 +3,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { ValueError } from "../domain/errors.js";
 import type { Environment } from "../system/environment.js";
 import { unlessMissing } from "../system/errno.js";
-import { Git, gitFailed } from "./git.js";
+import { Git, gitFailed } from "./git/git.js";
 
 /** The store's name in a folder without git. */
 export const LOCAL_STORE = ".regraft";
@@ -23,7 +23,8 @@ export async function locate(folder: string, env: Environment): Promise<Location
   if (!unlessMissing(() => statSync(folder))?.isDirectory()) {
     throw new ValueError(`${folder} is not a folder.`);
   }
-  const start = realpathSync(folder);
+  // Only the native call gives the letter case that the disk has, as git does on macOS.
+  const start = realpathSync.native(folder);
   const repository = await findRepository(start, env);
   const gitDir = repository?.gitDir ?? null;
   const local = (root: string) => ({

@@ -1,10 +1,20 @@
 import { readdirSync } from "node:fs";
-import { type Change, type FileState, foldersAbove, sameFile } from "../domain/change.js";
-import { CONFLICT } from "../domain/divergence.js";
-import { FolderReader } from "./folder-reader.js";
-import type { Merger } from "./merger.js";
-import type { ObjectStore } from "./object-store.js";
-import { decodePath, onDisk } from "./path-bytes.js";
+import {
+  type Change,
+  type FileState,
+  foldersAbove,
+  pathsOf,
+  sameFile,
+} from "../../domain/change.js";
+import { Conflict } from "../../domain/rebase/conflict.js";
+import { Boundary } from "../boundary.js";
+import { decodePath, onDisk } from "../disk.js";
+import type { ObjectStore } from "../git/objects.js";
+import type { Trees } from "../git/trees.js";
+import type { Merger } from "../merge/merger.js";
+import { FolderReader } from "../snapshot/reader.js";
+import { Spelling } from "../snapshot/spelling.js";
+import { findAliases, resolveCollisions } from "./aliases.js";
 
 export interface FolderConflict {
   path: string;
@@ -18,18 +28,22 @@ export interface FolderMerge {
   /** Each leads from the bytes that are in the folder now. Conflicts are in their marked form. */
   writes: Change[];
   conflicts: FolderConflict[];
+  /** The changed paths that lie in a linked worktree or are version control's own. */
+  excluded: string[];
 }
 
 interface Parts {
   objects: ObjectStore;
   merger: Merger;
+  trees: Trees;
 }
 
-/** Works out what merging these changes into the user's folder would write. It writes nothing. */
+/** Works out what merging changes, which lead to `tree`, into the user's folder would write. */
 export async function mergeIntoFolder(
   root: string,
   changes: readonly Change[],
-  { objects, merger }: Parts,
+  tree: string,
+  { objects, merger, trees }: Parts,
 ): Promise<FolderMerge> {
   const reader = new FolderReader(root, objects);
   const writes: Change[] = [];
@@ -37,14 +51,20 @@ export async function mergeIntoFolder(
   const conflict = (path: string, outcome: string, settled = true) =>
     conflicts.set(path, { path, outcome, settled });
 
-  for (const change of changes) {
+  const boundary = new Boundary(root);
+  const excluded = pathsOf(changes).filter((path) => boundary.excludes(path));
+  const inside = changes.filter(({ path }) => !boundary.excludes(path));
+  const spelling = new Spelling(root);
+  const wanted = await resolveCollisions(root, inside, tree, trees, spelling);
+  const aliases = findAliases(spelling, wanted);
+  for (const change of wanted) {
     const { path, after } = change;
-    const current = await reader.read(path, change.before);
+    const current = aliases.has(path) ? null : await reader.read(path, change.before);
     const write = (file: FileState | null) => {
       if (!sameFile(current, file)) writes.push({ path, before: current, after: file });
     };
-    const merged = await merger.merge(change, current);
-    if (merged !== CONFLICT) write(merged);
+    const merged = await merger.mergeIntoOwn(change, current);
+    if (!(merged instanceof Conflict)) write(merged);
     else if (!after) conflict(path, "the plan deletes it and you changed it, so it is kept");
     else if (!current) {
       write(after);
@@ -64,15 +84,17 @@ export async function mergeIntoFolder(
     }
   }
 
-  const deleted = new Set(writes.filter(({ after }) => !after).map(({ path }) => path));
+  const deleted = new Set(
+    writes.filter(({ after }) => !after).map(({ path }) => spelling.of(path)),
+  );
   const possible = writes.filter(({ path, before }) => {
-    const obstacle = before ? undefined : findObstacle(root, reader, path, deleted);
+    const obstacle = before ? undefined : findObstacle(root, reader, spelling.of(path), deleted);
     if (obstacle !== undefined) {
       conflict(path, `${obstacle} is in its way, so it stays unapplied`, false);
     }
     return obstacle === undefined;
   });
-  return { writes: possible, conflicts: [...conflicts.values()] };
+  return { writes: possible, conflicts: [...conflicts.values()], excluded };
 }
 
 /** Something of the user's that stands where a new file, or a folder for it, must go. */

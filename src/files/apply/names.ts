@@ -1,10 +1,12 @@
+// The names of the files that an apply puts beside the ones that it replaces.
+
 import { createHash } from "node:crypto";
-import { encodePath } from "./path-bytes.js";
+import { encodePath } from "../disk.js";
 
 const beside = (path: string, name: string) => path.slice(0, path.lastIndexOf("/") + 1) + name;
 
 /** Where the new bytes of a file are written, before they take its place. */
-export function draftOf(path: string): string {
+export function newFileOf(path: string): string {
   return beside(path, ".regraft-apply.tmp");
 }
 
@@ -14,8 +16,8 @@ export function asideOf(path: string): string {
   return beside(path, `.regraft-apply.${digest.slice(0, 16)}.tmp`);
 }
 
-/** Whether a path is one of those two, which are no part of the project. */
-export function isOfApply(path: string): boolean {
+/** Whether a path is one of those two temporary files, which are no part of the project. */
+export function isApplyTemporary(path: string): boolean {
   return path.endsWith(".tmp") && /(^|\/)\.regraft-apply(\.[0-9a-f]{16})?\.tmp$/.test(path);
 }
 

@@ -1,4 +1,4 @@
-import { present } from "../domain/errors.js";
+import { present } from "../../domain/errors.js";
 
 /** A commit object. Its texts are bytes read as Latin-1, so that any encoding is written back exactly. */
 export interface Commit {
@@ -11,6 +11,9 @@ export interface Commit {
   encoding?: string;
   message: string;
 }
+
+/** What a commit keeps when it is made again. */
+export type Wording = Pick<Commit, "author" | "encoding" | "message">;
 
 export function parseCommit(bytes: Buffer): Commit {
   const text = bytes.toString("latin1");
@@ -41,13 +44,50 @@ export function formatCommit(commit: Commit): Buffer {
 }
 
 /** The message as text: its first paragraph on one line, and the rest. */
-export function readMessage({ message, encoding }: Commit): { subject: string; body: string } {
-  const text = decoderFor(encoding).decode(Buffer.from(message, "latin1"));
-  const [first = "", ...rest] = text
-    .replaceAll("\0", "")
+export function readMessage(commit: Wording): { subject: string; body: string } {
+  const [first = "", ...rest] = textOf(commit, commit.message)
     .trim()
     .split(/\r?\n[ \t\r]*\n/);
   return { subject: first.replace(/\s*\n\s*/g, " ").trim(), body: rest.join("\n\n").trim() };
+}
+
+/** Text in the form of a commit's fields, as UTF-8. */
+export function asBytes(text: string): string {
+  return Buffer.from(text.replaceAll("\0", "")).toString("latin1");
+}
+
+/** The address of an author or a committer. */
+export function addressOf(identity: string): string {
+  return identity.slice(identity.indexOf("<"), identity.indexOf(">") + 1).toLowerCase();
+}
+
+const TRAILER = /^[\w-]+: .+$/;
+
+/** The wording of one commit that holds these: all messages, the first's author, and the others' names. */
+export function joinWordings(first: Wording, ...others: Wording[]): Wording {
+  if (others.length === 0) return first;
+  const texts: string[] = [];
+  const trailers: string[] = [];
+  // Git reads trailers only from the last paragraph.
+  for (const it of [first, ...others]) {
+    const paragraphs = textOf(it, it.message)
+      .trim()
+      .split(/\n\s*\n/);
+    const last = paragraphs.length > 1 ? String(paragraphs.at(-1)).split(/\r?\n/) : [""];
+    const hasTrailers = last.every((line) => TRAILER.test(line));
+    texts.push(...(hasTrailers ? paragraphs.slice(0, -1) : paragraphs));
+    if (hasTrailers) trailers.push(...last);
+  }
+  for (const it of others) {
+    if (addressOf(it.author) === addressOf(first.author)) continue;
+    trailers.push(`Co-authored-by: ${textOf(it, it.author).replace(/(?<=>).*$/, "")}`);
+  }
+  const message = [...texts, [...new Set(trailers)].join("\n")].filter(Boolean).join("\n\n");
+  return { author: asBytes(textOf(first, first.author)), message: asBytes(`${message}\n`) };
+}
+
+function textOf({ encoding }: Wording, field: string): string {
+  return decoderFor(encoding).decode(Buffer.from(field, "latin1")).replaceAll("\0", "");
 }
 
 /** Git too falls back to UTF-8 for an encoding that it does not know. */

@@ -1,9 +1,9 @@
 import { type ChildProcess, spawn } from "node:child_process";
+import { dirname } from "node:path";
 import { text } from "node:stream/consumers";
-import { adviceOnDisk } from "../domain/disk-advice.js";
-import { RegraftError } from "../domain/errors.js";
-import { type Environment, filterEnvironment } from "../system/environment.js";
-import { hasErrno } from "../system/errno.js";
+import { ASK_DOCTOR, adviceOnDisk, RegraftError } from "../../domain/errors.js";
+import { type Environment, filterEnvironment } from "../../system/environment.js";
+import { hasErrno } from "../../system/errno.js";
 
 export interface GitResult {
   code: number | null;
@@ -17,14 +17,22 @@ type Input = Uint8Array | number;
 /** The variables that say where the user's own config is. Other `GIT_*` ones aim git elsewhere. */
 const USER_CONFIG = /^GIT_(CONFIG_(GLOBAL|SYSTEM|NOSYSTEM)|CEILING_DIRECTORIES)$/;
 
+/** The variables that aim git at another repository, or at a part of one. */
+const OTHER_REPOSITORY =
+  /^GIT_(DIR|COMMON_DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|NAMESPACE|QUARANTINE_PATH)$/;
+
 /** Every call of git goes through here, with an environment that is built and never inherited. */
 export class Git {
   readonly #cwd: string;
   readonly #env: Environment;
+  /** Set where git may ask the user for a password, for which it must keep the terminal. */
+  readonly #asking: { signal?: AbortSignal } | undefined;
 
-  private constructor(cwd: string, env: Environment) {
+  private constructor(cwd: string, env: Environment, asking?: { signal?: AbortSignal }) {
     this.#cwd = cwd;
-    this.#env = { ...env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", GIT_TERMINAL_PROMPT: "0" };
+    this.#asking = asking;
+    const silent = !asking && { GIT_TERMINAL_PROMPT: "0" };
+    this.#env = { ...env, LC_ALL: "C", GIT_OPTIONAL_LOCKS: "0", ...silent };
   }
 
   /** Git as the user has set it up, in their repository. */
@@ -33,15 +41,22 @@ export class Git {
     return new Git(folder, filterEnvironment(env, kept));
   }
 
+  /** The same with all that reaches a remote, such as `GIT_SSH_COMMAND` and the terminal. */
+  static forRemotes(folder: string, env: Environment, signal?: AbortSignal): Git {
+    const kept = (name: string) => !OTHER_REPOSITORY.test(name);
+    return new Git(folder, filterEnvironment(env, kept), { signal });
+  }
+
   /** Git in a repository of ours, which none of the user's settings reach. */
   static private(gitDir: string, env: Environment): Git {
-    return new Git(gitDir, {
+    return new Git(dirname(gitDir), {
       PATH: env.PATH,
       GIT_DIR: gitDir,
       GIT_CONFIG_GLOBAL: "/dev/null",
       GIT_CONFIG_NOSYSTEM: "1",
       GIT_ATTR_NOSYSTEM: "1",
       GIT_NO_REPLACE_OBJECTS: "1",
+      GIT_NO_LAZY_FETCH: "1",
     });
   }
 
@@ -52,7 +67,7 @@ export class Git {
 
   /** The same, with further variables. */
   withVariables(variables: Environment): Git {
-    return new Git(this.#cwd, { ...this.#env, ...variables });
+    return new Git(this.#cwd, { ...this.#env, ...variables }, this.#asking);
   }
 
   /** Runs git and gives its output. Any exit status but 0 is an error. */
@@ -98,7 +113,7 @@ export class Git {
     });
   }
 
-  /** Starts git in a process group of its own, so that Ctrl-C is ours to handle in good order. */
+  /** As a rule git gets a process group of its own, so that Ctrl-C is ours to handle in good order. */
   start(
     args: readonly string[],
     stdin: "pipe" | "ignore" | number,
@@ -108,12 +123,19 @@ export class Git {
       cwd: this.#cwd,
       env: this.#env,
       stdio: [stdin, stdout, "pipe"],
-      detached: true,
+      detached: !this.#asking,
+      signal: this.#asking?.signal,
     });
   }
 }
 
+const BROKEN_STORE = /(not a git repository: |bad config line ).*objects\.git/;
+
 export function gitFailed(args: readonly string[], stderr: string): RegraftError {
+  if (BROKEN_STORE.test(stderr)) {
+    const message = `The store's objects.git is missing or damaged (${stderr.trim()}).`;
+    return new RegraftError("store_failed", message, { hint: ASK_DOCTOR });
+  }
   const command = args.find((arg, at) => arg !== "-c" && args[at - 1] !== "-c");
   return new RegraftError("git_failed", `git ${command} failed: ${stderr.trim() || "no message"}`, {
     hint: adviceOnDisk(stderr),

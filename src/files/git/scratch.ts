@@ -1,18 +1,18 @@
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
-import type { FileState } from "../domain/change.js";
-import { unlessMissing } from "../system/errno.js";
+import type { Change, FileState } from "../../domain/change.js";
+import { unlessMissing } from "../../system/errno.js";
+import { inTemporaryFolder } from "../disk.js";
 import { formatCommit } from "./commit.js";
 import type { Git } from "./git.js";
-import { type ObjectStore, type ObjectType, objectId } from "./object-store.js";
-import { inTemporaryFolder } from "./temporary.js";
+import { type ObjectStore, type ObjectType, objectId } from "./objects.js";
 import { EMPTY_TREE, Trees } from "./trees.js";
 
 const NOBODY = "Regraft <> 0 +0000";
 
 /**
- * Made-up commits, for questions that git answers only about commits. They lie in a temporary
+ * Temporary commits, for questions that git answers only about commits. They lie in a temporary
  * folder on top of the store, which gains nothing from them.
  */
 export class ScratchObjects {
@@ -38,13 +38,20 @@ export class ScratchObjects {
     onto = EMPTY_TREE,
   ): Promise<{ id: string; tree: string }> {
     for (const file of files.values()) {
-      const held = file && this.#store.held(file.oid);
-      if (held) this.put(held.type, held.bytes);
+      const pending = file && this.#store.pending(file.oid);
+      if (pending) this.put(pending.type, pending.bytes);
     }
     const tree = await this.trees.update(onto, files);
     const parents = parent ? [parent.id] : [];
     const bytes = formatCommit({ tree, parents, author: NOBODY, committer: NOBODY, message: "" });
     return { id: this.put("commit", bytes), tree };
+  }
+
+  /** Two trees that hold only these changes' files, as they were before and after. */
+  async sidesOf(changes: readonly Change[]): Promise<[string, string]> {
+    const treeOf = async (side: "before" | "after") =>
+      (await this.commit(new Map(changes.map((change) => [change.path, change[side]])))).tree;
+    return [await treeOf("before"), await treeOf("after")];
   }
 
   put(type: ObjectType, bytes: Buffer): string {

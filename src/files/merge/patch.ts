@@ -1,9 +1,9 @@
 import { isUtf8 } from "node:buffer";
-import type { Change } from "../domain/change.js";
-import type { PlanDiff } from "../domain/plan.js";
-import type { ObjectStore } from "./object-store.js";
-import { splitRecords } from "./path-bytes.js";
-import { ScratchObjects } from "./scratch-objects.js";
+import type { Change } from "../../domain/change.js";
+import type { PlanDiff } from "../../domain/plan/plan.js";
+import { splitRecords } from "../disk.js";
+import type { ObjectStore } from "../git/objects.js";
+import { ScratchObjects } from "../git/scratch.js";
 
 /** No attributes reach our repository, so every file in it has git's default diff driver. */
 const ALL_BINARY = "diff.default.binary=true";
@@ -16,7 +16,7 @@ export async function patchOf(objects: ObjectStore, changes: readonly Change[]):
   return changes.length === 0 ? "" : comparing(objects, changes, patchBy);
 }
 
-/** Puts changes into words: a list of files, and their patch. */
+/** Lists the changed files with their line counts, and gives their patch. */
 export async function describeChanges(
   objects: ObjectStore,
   changes: readonly Change[],
@@ -51,9 +51,7 @@ function comparing<T>(
   ask: (diff: Differ) => Promise<T>,
 ): Promise<T> {
   return ScratchObjects.over(objects, async (scratch) => {
-    const treeOf = async (side: "before" | "after") =>
-      (await scratch.commit(new Map(changes.map((change) => [change.path, change[side]])))).tree;
-    const sides = [await treeOf("before"), await treeOf("after")];
+    const sides = await scratch.sidesOf(changes);
     return ask((setting, ...flags) =>
       scratch.git.run(["-c", setting, "diff-tree", "-r", "--no-renames", ...flags, ...sides]),
     );
@@ -63,11 +61,11 @@ function comparing<T>(
 async function patchBy(diff: Differ): Promise<string> {
   const readable = await diff(PLAIN_PATHS, "--binary");
   if (isUtf8(readable)) return readable.toString();
-  return mendEncoding(readable, await diff(ALL_BINARY, "--binary")).toString();
+  return withBinaryFallback(readable, await diff(ALL_BINARY, "--binary")).toString();
 }
 
 /** A string cannot hold text that is not UTF-8, so such files take their binary form. */
-function mendEncoding(readable: Buffer, binary: Buffer): Buffer {
+function withBinaryFallback(readable: Buffer, binary: Buffer): Buffer {
   const sections = (patch: Buffer) =>
     patch
       .toString("latin1")

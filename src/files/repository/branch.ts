@@ -1,9 +1,55 @@
-import { ValueError } from "../domain/errors.js";
-import type { Environment } from "../system/environment.js";
-import { filterEnvironment } from "../system/environment.js";
-import type { Git } from "./git.js";
+// Asks the user's repository what a new branch needs to know, and adds the branch to it.
+
+import { ValueError } from "../../domain/errors.js";
+import { type Environment, filterEnvironment } from "../../system/environment.js";
+import { splitRecords } from "../disk.js";
+import type { Git } from "../git/git.js";
 
 const HEADS = "refs/heads/";
+const TRUNKS = ["main", "master", "trunk"];
+
+/** The branches into which work is merged: each remote's default one, and local ones but `own`. */
+export async function trunksOf(git: Git, own: string | null): Promise<string[]> {
+  const remote = ["HEAD", ...TRUNKS].map((name) => `refs/remotes/*/${name}`);
+  const local = TRUNKS.filter((name) => name !== own).map((name) => HEADS + name);
+  const format = "--format=%(if)%(symref)%(then)%(symref)%(else)%(refname)%(end)";
+  return [...new Set(linesOf(await git.line(["for-each-ref", format, ...remote, ...local])))];
+}
+
+/** The refs under these names that have a commit in their history, by their short names. */
+export async function refsWith(git: Git, commit: string, refs: readonly string[]) {
+  if (refs.length === 0) return [];
+  const format = "--format=%(if)%(symref)%(then)%(else)%(refname:short)%(end)";
+  return linesOf(await git.line(["for-each-ref", format, "--contains", commit, ...refs]));
+}
+
+/** The commits in the history of `tip` that are in the history of none of `others`. */
+export async function commitsOnlyIn(git: Git, tip: string, others: readonly string[]) {
+  return new Set(linesOf(await git.line(["rev-list", tip, "--not", ...others, "--"])));
+}
+
+/** The commits at which the history of a shallow clone ends. None in a whole one. */
+export async function shallowEndsOf(git: Git): Promise<Set<string>> {
+  if ((await git.line(["rev-parse", "--is-shallow-repository"])) !== "true") return new Set();
+  return new Set(linesOf(await git.line(["rev-list", "--max-parents=0", "--all"])));
+}
+
+const linesOf = (text: string) => text.split("\n").filter(Boolean);
+
+/** The paths that differ from HEAD or are untracked, and the ignored ones, a folder ending in "/". */
+export async function statusOf(git: Git): Promise<{ dirty: string[]; ignored: string[] }> {
+  const flags = ["-z", "-uall", "--ignored=matching", "--no-renames", "--ignore-submodules"];
+  const records = splitRecords(await git.run(["status", "--porcelain", ...flags]));
+  const paths = (isIgnored: boolean) =>
+    records.flatMap((it) => (it.startsWith("!!") === isIgnored ? it.slice(3) : []));
+  return { dirty: [...new Set(paths(false))], ignored: paths(true) };
+}
+
+/** The tracked paths that a sparse checkout leaves out of the folder. */
+export async function sparsePaths(git: Git): Promise<Set<string>> {
+  const records = splitRecords(await git.run(["ls-files", "-z", "-t"]));
+  return new Set(records.flatMap((it) => (it.startsWith("S ") ? it.slice(2) : [])));
+}
 
 /** Refuses a name that git would, or that is taken. */
 export async function checkNewBranch(git: Git, name: string): Promise<void> {

@@ -1,7 +1,7 @@
-import { ValueError } from "../domain/errors.js";
-import type { Environment } from "../system/environment.js";
-import { Git, gitFailed } from "./git.js";
-import type { Location } from "./location.js";
+import { ValueError } from "../../domain/errors.js";
+import type { Environment } from "../../system/environment.js";
+import { Git, gitFailed } from "../git/git.js";
+import type { Location } from "../location.js";
 
 /** The user's repository, for work on its commits. */
 export interface Repository {
@@ -58,8 +58,11 @@ export async function headCommit(location: Location, env: Environment): Promise<
 }
 
 export async function headContains(git: Git, commit: string): Promise<boolean> {
-  if ((await findCommit(git, "HEAD")) === null) return false;
-  const args = ["merge-base", "--is-ancestor", commit, "HEAD"];
+  return (await findCommit(git, "HEAD")) !== null && contains(git, "HEAD", commit);
+}
+
+export async function contains(git: Git, tip: string, commit: string): Promise<boolean> {
+  const args = ["merge-base", "--is-ancestor", commit, tip];
   const { code, stderr } = await git.attempt(args);
   if (code !== 0 && code !== 1) throw gitFailed(args, stderr);
   return code === 0;

@@ -1,25 +1,27 @@
-// Git looks at 50,000 files in a third of the time that Node takes, and on all cores. So the files
-// that have lain still are written into an index of our own, and git is asked which have changed.
-// The index holds no content, and git's answer only ever spares a look.
+// Lets git find the changed files of a large folder. The stats of files that have not changed for
+// a while are written as a git index with no content, which `git diff-files` checks on all cores.
+// Without it, `record` after one edit among 50,000 files took 32% longer and 19% more CPU time
+// (1,270 against 964 ms, medians of nine alternating runs on two busy cores).
+
 import { createHash, randomUUID } from "node:crypto";
 import { type BigIntStats, existsSync, lstatSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { unlessMissing } from "../system/errno.js";
-import { replaceFile } from "../system/replace-file.js";
-import type { Git } from "./git.js";
-import type { LastSnapshot } from "./last-snapshot.js";
-import { gitMode, SYMLINK } from "./modes.js";
-import { encodePath, onDisk, splitRecords } from "./path-bytes.js";
+import { unlessMissing } from "../../system/errno.js";
+import { replaceFile } from "../../system/replace-file.js";
+import { encodePath, onDisk, splitRecords } from "../disk.js";
+import type { Git } from "../git/git.js";
+import { gitMode, SYMLINK } from "../modes.js";
+import type { StatCache } from "./stat-cache.js";
 
 /** With fewer files than this outside the index, a new one would cost more than it saves. */
 const WORTH_INDEXING = 2_000;
 /** Git may compare whole seconds, and some file systems count in twos. */
-const STILL_FOR_MS = 2_000;
+const MIN_AGE_MS = 2_000;
 /** With any other ID, git takes an empty file for a changed one. */
 const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
 const NANOSECONDS = 1_000_000_000n;
 
-export interface Place {
+interface IndexedFolder {
   git: Git;
   /** The working folder, and the folder for its caches. */
   root: string;
@@ -28,8 +30,8 @@ export interface Place {
 
 /** The indexed paths that have changed. Null if there is no index to tell. */
 export async function changedSinceIndex(
-  { git, root, cache }: Place,
-  { index }: LastSnapshot,
+  { git, root, cache }: IndexedFolder,
+  { index }: StatCache,
 ): Promise<Set<string> | null> {
   if (index === null) return null;
   const GIT_INDEX_FILE = join(cache, index);
@@ -41,19 +43,19 @@ export async function changedSinceIndex(
   return code === 0 && existsSync(GIT_INDEX_FILE) ? new Set(splitRecords(stdout)) : null;
 }
 
-export function dropIndex({ cache }: Pick<Place, "cache">, snapshot: LastSnapshot): void {
+export function dropIndex({ cache }: { cache: string }, snapshot: StatCache): void {
   if (snapshot.index === null) return;
   rmSync(join(cache, snapshot.index), { force: true });
   snapshot.index = null;
   for (const at of snapshot.paths.keys()) snapshot.setIndexed(at, false);
 }
 
-/** Writes a new index, if enough files have lain still outside the old one. */
-export function renewIndex({ root, cache }: Place, snapshot: LastSnapshot): void {
-  const stillSince = Date.now() - STILL_FOR_MS;
-  const isStill = (at: number) => snapshot.changedAt(at) > 0 && snapshot.changedAt(at) < stillSince;
+/** Writes a new index, if the old one lacks enough files that are old enough. */
+export function renewIndex({ root, cache }: IndexedFolder, snapshot: StatCache): void {
+  const cutoff = Date.now() - MIN_AGE_MS;
+  const isOldEnough = (at: number) => snapshot.changedAt(at) > 0 && snapshot.changedAt(at) < cutoff;
   const gain = snapshot.paths.reduce(
-    (sum, _, at) => sum + Number(!snapshot.isIndexed(at) && isStill(at)),
+    (sum, _, at) => sum + Number(!snapshot.isIndexed(at) && isOldEnough(at)),
     0,
   );
   if (gain < WORTH_INDEXING) return;
@@ -62,7 +64,7 @@ export function renewIndex({ root, cache }: Place, snapshot: LastSnapshot): void
   const entries: [name: Buffer, stats: BigIntStats][] = [];
   for (const [at, path] of snapshot.paths.entries()) {
     const stats =
-      isStill(at) && unlessMissing(() => lstatSync(onDisk(root, path), { bigint: true }));
+      isOldEnough(at) && unlessMissing(() => lstatSync(onDisk(root, path), { bigint: true }));
     const isSame = stats && Math.abs(Number(stats.ctimeMs) - snapshot.changedAt(at)) <= 1;
     snapshot.setIndexed(at, Boolean(isSame));
     if (isSame) entries.push([encodePath(path), stats]);

@@ -1,19 +1,25 @@
-import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
-import type { Environment } from "../system/environment.js";
-import { unlessMissing } from "../system/errno.js";
-import { replaceFile } from "../system/replace-file.js";
-import { configHome } from "../system/user-folders.js";
-import { isOfApply } from "./apply-names.js";
-import { Git } from "./git.js";
-import { LOCAL_STORE, type Location } from "./location.js";
-import { splitRecords } from "./path-bytes.js";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { RegraftError } from "../../domain/errors.js";
+import { VERSION_CONTROL_NAMES } from "../../domain/paths.js";
+import type { Environment } from "../../system/environment.js";
+import { unlessMissing } from "../../system/errno.js";
+import { replaceFile } from "../../system/replace-file.js";
+import { configHome } from "../../system/user-folders.js";
+import { isApplyTemporary } from "../apply/names.js";
+import type { Boundary } from "../boundary.js";
+import { encodePath, inTemporaryFolder, makeParents, onDisk, splitRecords } from "../disk.js";
+import { Git, gitFailed } from "../git/git.js";
+import type { ObjectStore } from "../git/objects.js";
+import type { Trees } from "../git/trees.js";
+import { LOCAL_STORE, type Location } from "../location.js";
+import { GITLINK } from "../modes.js";
 
 /**
  * What tools leave behind as they run. A new project has no `.gitignore` yet, and the first step
  * to run its tests would otherwise own these. A `!` rule in `.gitignore` brings one back.
  */
-export const LITTER = [
+export const DEFAULT_IGNORES = [
   "node_modules",
   "__pycache__",
   ".venv",
@@ -23,7 +29,27 @@ export const LITTER = [
   ".DS_Store",
 ];
 
-const UNTRACKED = ["ls-files", "-z", "--others", "--exclude-standard"];
+/** Git is spared the walk through another system's history. */
+const UNTRACKED = [
+  ...["ls-files", "-z", "--others", "--exclude-standard"],
+  ...VERSION_CONTROL_NAMES.map((name) => `--exclude=${name}`),
+];
+
+/** Git goes on past a folder or a `.gitignore` that it cannot read, and only warns of it. */
+const CANNOT_READ =
+  /^warning: (?:could not open directory '(.+\/)'|unable to access '((?!\/)(?:.+\/)?\.gitignore)'): (.+)$/gm;
+
+type OnUnreadable = (path: string, cause: string) => void;
+
+interface FolderListing {
+  paths: string[];
+  /** The folders of the repositories inside it. */
+  nested: string[];
+  /** The cause, for each folder or `.gitignore` that could not be read. */
+  unreadable: Map<string, string>;
+}
+
+const SUBMODULE = GITLINK.toString(8);
 
 /** Says which paths of a folder are part of the project, by git's rules for ignoring files. */
 export class Listing {
@@ -40,40 +66,68 @@ export class Listing {
   }
 
   /** The user's own folder, with its submodules and nested repositories. */
-  async ofWorkingFolder(): Promise<string[]> {
+  async ofWorkingFolder(boundary: Boundary): Promise<FolderListing> {
     const { root, gitDir } = this.#location;
-    const inRepository = (folder: string) => this.#ofRepository(folder);
-    const paths = gitDir
-      ? await this.#ofRepository(root)
-      : await expand(root, await this.#untracked(root), inRepository);
-    return paths.filter((path) => !path.startsWith(`${LOCAL_STORE}/`) && !isOfApply(path));
+    const nested: string[] = [];
+    const unreadable = new Map<string, string>();
+    const noteIn = (prefix: string) => (path: string, cause: string) =>
+      void unreadable.set(prefix + path, cause);
+    const inRepository = async (folder: string): Promise<string[]> => {
+      const path = relative(root, folder);
+      if (boundary.excludes(`${path}/`)) return [];
+      let entries: string[];
+      try {
+        entries = await this.#ofRepository(folder, noteIn(`${path}/`));
+      } catch (error) {
+        // Git refuses a repository that is damaged, or that belongs to another user.
+        if (!(error instanceof RegraftError)) throw error;
+        unreadable.set(`${path}/`, error.message.replace(/\n.*/s, ""));
+        return [];
+      }
+      nested.push(path);
+      return expand(folder, entries, inRepository);
+    };
+    const entries = gitDir
+      ? await this.#ofRepository(root, noteIn(""))
+      : await this.#untracked(root, noteIn(""));
+    const paths = await expand(root, entries, inRepository);
+    const counts = (path: string) => !path.startsWith(`${LOCAL_STORE}/`) && !isApplyTemporary(path);
+    return { paths: paths.filter(counts), nested, unreadable };
   }
 
   /** A scratch checkout. The config of a repository that an actor made there is never read. */
   async ofCheckout(folder: string): Promise<string[]> {
-    return expand(folder, await this.#untracked(folder), (inner) => this.ofCheckout(inner));
+    const refuse = (path: string, cause: string) => {
+      throw new RegraftError("actor_failed", `The actor left ${path} unreadable: ${cause}.`);
+    };
+    return expand(folder, await this.#untracked(folder, refuse), (inner) => this.ofCheckout(inner));
   }
 
-  async #ofRepository(folder: string): Promise<string[]> {
+  /** Those of some paths that the rules would keep out of the working folder's snapshots. */
+  async ignoredAmong(paths: readonly string[]): Promise<string[]> {
+    if (paths.length === 0) return [];
+    const excludes = ["-c", `core.excludesFile=${await this.#writeExcludes()}`];
+    return checkIgnore(this.#git.withWorkTree(this.#location.root), paths, excludes);
+  }
+
+  async #ofRepository(folder: string, onUnreadable: OnUnreadable): Promise<string[]> {
     const git = Git.ofUser(folder, this.#env);
     const [staged, untracked] = await Promise.all([
-      git.run(["ls-files", "-z", "--stage"]),
-      git.run(UNTRACKED),
+      git.run(["ls-files", "-z", "--format=%(objectmode)%(path)"]),
+      listUntracked(git, UNTRACKED, onUnreadable),
     ]);
     const entries: string[] = [];
     for (const record of splitRecords(staged)) {
-      const path = record.slice(record.indexOf("\t") + 1);
-      if (!record.startsWith("160000")) entries.push(path);
+      const path = record.slice(SUBMODULE.length);
+      if (!record.startsWith(SUBMODULE)) entries.push(path);
       else if (existsSync(join(folder, path, ".git"))) entries.push(`${path}/`);
     }
-    return expand(folder, entries.concat(splitRecords(untracked)), (inner) =>
-      this.#ofRepository(inner),
-    );
+    return entries.concat(untracked);
   }
 
-  async #untracked(folder: string): Promise<string[]> {
+  async #untracked(folder: string, onUnreadable: OnUnreadable): Promise<string[]> {
     const args = ["-c", `core.excludesFile=${await this.#writeExcludes()}`, ...UNTRACKED];
-    return splitRecords(await this.#git.withWorkTree(folder).run(args));
+    return listUntracked(this.#git.withWorkTree(folder), args, onUnreadable);
   }
 
   /** Gathers the rules that are in no `.gitignore`, weakest first, for our own git to use. */
@@ -82,7 +136,7 @@ export class Listing {
     this.#globalExcludes ??= this.#findGlobalExcludes();
     const sources = [await this.#globalExcludes, gitDir && join(gitDir, "info/exclude")];
     const texts = sources.map((file) => file && unlessMissing(() => readFileSync(file, "utf8")));
-    const rules = [...LITTER, `/${LOCAL_STORE}`, ...texts].join("\n");
+    const rules = [...DEFAULT_IGNORES, `/${LOCAL_STORE}`, ...texts].join("\n");
     const file = join(storeDir, "cache/excludes");
     if (rules !== this.#writtenRules || !existsSync(file)) replaceFile(file, rules);
     this.#writtenRules = rules;
@@ -105,6 +159,23 @@ export class Listing {
   }
 }
 
+/** It lists nothing under a `.gitignore` that cannot be read, whose rules may keep secrets out. */
+async function listUntracked(git: Git, args: string[], onUnreadable: OnUnreadable) {
+  const { code, stdout, stderr } = await git.attempt(args);
+  if (code !== 0) throw gitFailed(args, stderr);
+  let paths = splitRecords(stdout);
+  for (const [, folder, rules = "", cause = ""] of stderr.matchAll(CANNOT_READ)) {
+    if (folder) onUnreadable(folder, cause.toLowerCase());
+    // Git also refuses to follow a `.gitignore` that is a symlink, which is no failure to read it.
+    else if (!/symbolic link/i.test(cause)) {
+      const prefix = rules.slice(0, -".gitignore".length);
+      paths = paths.filter((path) => !path.startsWith(prefix));
+      onUnreadable(rules, cause.toLowerCase());
+    }
+  }
+  return paths;
+}
+
 /** Git lists a nested repository as one entry that ends in a slash. This puts its files there. */
 async function expand(
   folder: string,
@@ -117,4 +188,35 @@ async function expand(
     else for (const path of await listInner(join(folder, entry))) paths.push(entry + path);
   }
   return paths;
+}
+
+const isGitignore = (path: string) => path === ".gitignore" || path.endsWith("/.gitignore");
+
+/** The files that are new in a snapshot, and that the rules of the one before it would have hidden. */
+export async function pathsUnignored(
+  { objects, trees }: { objects: ObjectStore; trees: Trees },
+  earlier: string,
+  later: string,
+): Promise<string[]> {
+  const changes = await trees.diff(earlier, later);
+  const added = changes.filter(({ before }) => !before).map(({ path }) => path);
+  if (added.length === 0 || !changes.some(({ path }) => isGitignore(path))) return [];
+
+  return inTemporaryFolder(async (folder) => {
+    for (const [path, { oid }] of await trees.list(earlier)) {
+      if (!isGitignore(path)) continue;
+      makeParents(folder, path);
+      writeFileSync(onDisk(folder, path), await objects.read(oid));
+    }
+    return checkIgnore(objects.git.withWorkTree(folder), added);
+  });
+}
+
+async function checkIgnore(git: Git, paths: readonly string[], settings: string[] = []) {
+  const args = [...settings, "check-ignore", "--no-index", "-z", "--stdin"];
+  // The "./" keeps a name that starts with a colon from being read as a pathspec's magic.
+  const input = encodePath(paths.map((path) => `./${path}\0`).join(""));
+  const { code, stdout, stderr } = await git.attempt(args, input);
+  if (code !== 0 && code !== 1) throw gitFailed(args, stderr);
+  return splitRecords(stdout).map((path) => path.slice(2));
 }
