@@ -1,4 +1,5 @@
-import type { Keys } from "../domain/keys.js";
+import { monotonicFactory } from "ulid";
+import type { Keys } from "../domain/secrets.js";
 import type { Files } from "../files/files.js";
 import type { Location } from "../files/location.js";
 import type { ProjectSettings } from "../settings/project-settings.js";
@@ -16,3 +17,8 @@ export interface Engine {
   /** Until this is called, a project that was opened without a store has an empty one in memory. */
   createStore(): Promise<void>;
 }
+
+/** Those of one process sort in the order in which they were made, even within a millisecond. */
+export const newUlid: () => string = monotonicFactory();
+
+export { v7 as newUuid } from "uuid";

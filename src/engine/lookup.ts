@@ -1,16 +1,18 @@
+// Finds the plan, correction or attempt that a user has named. `references.ts` does so for decisions.
+
+import type { DecisionRecord } from "../domain/decision/decision.js";
+import type { DecisionGraph } from "../domain/decision/graph.js";
 import { type ErrorCode, ValueError } from "../domain/errors.js";
-import type { DecisionGraph } from "../domain/graph.js";
-import { parseDecisionId } from "../domain/ids.js";
-import type { Node } from "../domain/node.js";
 import { listed } from "../domain/text.js";
-import { currentBranch } from "../files/location.js";
 import { listAttempts, type StoredAttempt } from "../store/attempts.js";
+import { readTime } from "../store/columns.js";
 import { listCorrections, type StoredCorrection } from "../store/corrections.js";
-import { findRootOfDecision } from "../store/decisions.js";
 import { loadGraph } from "../store/graph.js";
 import { getRoot, listPlans, listRoots, type PlanRow, type Root } from "../store/plans.js";
 import { newestRevision } from "../store/revisions.js";
+import type { Draft } from "./draft.js";
 import type { Engine } from "./engine.js";
+import { recordedPlan } from "./recording/plans.js";
 
 export interface FoundPlan {
   plan: PlanRow;
@@ -34,16 +36,45 @@ export async function findPlan(engine: Engine, ref?: string): Promise<FoundPlan>
   };
 }
 
-/** Each branch has a recorded plan of its own, so those of other branches come last. */
-export async function defaultPlanId({ store, location, env }: Engine): Promise<string | undefined> {
-  const roots = (await listRoots(store.db)).filter(
+/** A plan that has arrived is the default until one that was made here changes. */
+export async function defaultPlanId(engine: Engine): Promise<string | undefined> {
+  const own = await ownPlanId(engine);
+  const received = await receivedRoots(engine);
+  // Another version of a plan does not take that plan's place.
+  const latest = received.findLast(({ diverged_from }) => !diverged_from);
+  if (!latest || !own) return own ?? (latest ?? received.at(-1))?.id;
+  const { created_at } = await newestRevision(engine.store.db, own);
+  return Number(latest.received_at) >= Number(readTime(created_at)) ? latest.id : own;
+}
+
+/**
+ * Where to look for what the folder holds, if no plan is named and the default one does not know it:
+ * in the user's own plan, and in those that have arrived, the latest first.
+ */
+export async function plansBeside(engine: Engine, { root }: FoundPlan): Promise<FoundPlan[]> {
+  const received = (await receivedRoots(engine)).map(({ id }) => id).reverse();
+  const ids = received.length > 0 ? [await ownPlanId(engine), ...received] : [];
+  return Promise.all(ids.flatMap((id) => (id && id !== root.id ? findPlan(engine, id) : [])));
+}
+
+/** In the order in which they arrived. */
+async function receivedRoots(engine: Engine): Promise<Root[]> {
+  return (await activeRoots(engine))
+    .filter(({ received_at }) => received_at)
+    .sort((a, b) => Number(a.received_at) - Number(b.received_at));
+}
+
+async function activeRoots({ store, location }: Engine): Promise<Root[]> {
+  return (await listRoots(store.db)).filter(
     ({ archived_at, worktree }) => archived_at === null && worktree === location.worktree,
   );
-  const latest = roots.at(-1);
-  if (roots.length < 2 || latest?.origin !== "recorded") return latest?.id;
-  const branch = await currentBranch(location, env);
-  return (roots.findLast((root) => root.origin !== "recorded" || root.branch === branch) ?? latest)
-    .id;
+}
+
+/** The latest active plan that was made in this folder. */
+export async function ownPlanId(engine: Engine): Promise<string | undefined> {
+  const roots = (await activeRoots(engine)).filter(({ received_at }) => !received_at);
+  const recorded = roots.at(-1)?.origin === "recorded" ? await recordedPlan(engine) : undefined;
+  return roots.findLast(({ id, origin }) => origin !== "recorded" || id === recorded?.id)?.id;
 }
 
 export function familyOf(plan: PlanRow, plans: readonly PlanRow[]): Set<string> {
@@ -55,34 +86,6 @@ export function familyOf(plan: PlanRow, plans: readonly PlanRow[]): Set<string> 
   const family = new Set([plan.id]);
   for (const id of family) for (const child of children.get(id) ?? []) family.add(child);
   return family;
-}
-
-/** The ID of a decision as the store spells it, and its root plan. */
-export async function locateDecision(engine: Engine, ref: string, planRef?: string) {
-  const given = planRef === undefined ? undefined : await findPlan(engine, planRef);
-  const id = parseDecisionId(String(ref));
-  const rootId = id === null ? undefined : await findRootOfDecision(engine.store.db, id);
-  if (id === null || rootId === undefined) {
-    const { plan } = given ?? (await findPlan(engine));
-    const problem = id
-      ? `There is no decision ${id}.`
-      : `"${ref}" is not a decision ID such as DEC-002.`;
-    throw new ValueError(problem, { code: "unknown_decision", plan_id: plan.id });
-  }
-  return {
-    id,
-    root: await getRoot(engine.store.db, rootId),
-    /** Takes the decision from its graph, if the plan that was given holds it. */
-    within(graph: DecisionGraph): Node {
-      const node = graph.get(id);
-      if (!given || given.family.has(node.plan_id)) return node;
-      throw new ValueError(`${id} is not in plan ${given.plan.id}, but in plan ${node.plan_id}.`, {
-        code: "decision_not_in_plan",
-        plan_id: node.plan_id,
-        decision_id: id,
-      });
-    },
-  };
 }
 
 export async function newestGraph({ store }: Engine, rootId: string): Promise<DecisionGraph> {
@@ -144,4 +147,48 @@ function pick<T>(
     3,
   );
   throw new ValueError(`"${ref}" fits more than one ${noun}: ${ids}.`, { code: "ambiguous_id" });
+}
+
+/** The decision of a draft that has this ID. */
+export function namedIn({ graph, root }: Draft, id: string): DecisionRecord {
+  const decision = graph.find(id);
+  if (decision) return decision;
+  throw new ValueError(`Plan ${root.id} has no decision "${id}".`, {
+    code: "unknown_decision",
+    plan_id: root.id,
+  });
+}
+
+export function liveNamedIn(draft: Draft, id: string): DecisionRecord {
+  const decision = namedIn(draft, id);
+  assertLive(draft.graph, decision);
+  return decision;
+}
+
+export function assertLive(
+  graph: DecisionGraph,
+  { id, status, plan_id, turn }: DecisionRecord,
+): void {
+  if (status === "live") return;
+  const details = { code: "decision_not_live", plan_id, decision_id: id } as const;
+  if (status === "open") {
+    throw new ValueError(
+      `${id} ${turn ? "is a turn that is still under way" : "has not run yet"}, so it has no choice.`,
+      {
+        ...details,
+        hint: turn
+          ? "Wait for it to end, or name one of its parts."
+          : `Run \`agents plan resume ${plan_id}\` first, or name its parent.`,
+      },
+    );
+  }
+  const { id: replacement_id, kind } = graph.successor(id) ?? {};
+  if (kind === "placeholder") {
+    throw new ValueError(`${id} was removed.`, {
+      ...{ ...details, replacement_id },
+      hint: `If that was the last correction, \`agents plan undo ${plan_id}\` brings it back. To have the task done anew, correct its placeholder, ${replacement_id}.`,
+    });
+  }
+  const successor = replacement_id ? `; ${replacement_id} stands in its place` : "";
+  throw new ValueError(`${id} is superseded${successor}.`, { ...details, replacement_id });
 }

@@ -1,127 +1,170 @@
-import { pathsOf } from "../domain/change.js";
+// Works out a correction's impact. The dry run is this and nothing more.
+
+import { pathsOf } from "../../domain/change.js";
+import type {
+  CorrectionDryRunReport,
+  CorrectionImpact,
+  Forecast,
+} from "../../domain/correction/correction.js";
 import {
-  type CorrectionDryRunReport,
-  type CorrectionRequest,
-  parseMode,
-} from "../domain/correction.js";
-import { ValueError } from "../domain/errors.js";
-import type { DecisionGraph } from "../domain/graph.js";
-import { describeImpact } from "../domain/impact.js";
+  type CorrectionTarget,
+  describeImpact,
+  type Scope,
+  scopeOf,
+} from "../../domain/correction/impact.js";
+import { MODE_RULES, type ModeRules } from "../../domain/correction/modes.js";
+import { unmergedPaths } from "../../domain/correction/removal.js";
+import { withDamage } from "../../domain/correction/risk.js";
 import {
+  cascadeAdvice,
   checksByHand,
+  importWarnings,
   interruptedWarnings,
   lockfileAdvice,
   outsideWarnings,
-} from "../domain/impact-warnings.js";
-import { leftOutWarnings } from "../domain/limits.js";
-import { isOutside, type Node } from "../domain/node.js";
-import { type Aim, type Scope, scopeOf } from "../domain/scope.js";
-import { withoutKeys } from "../domain/secrets.js";
-import { checkGuidance, listed } from "../domain/text.js";
-import { Draft } from "./draft.js";
-import type { Engine } from "./engine.js";
-import { defaultPlanId, locateDecision } from "./lookup.js";
-import { assertLive, namedIn } from "./named.js";
-import { newUlid } from "./new-ids.js";
-import type { CorrectionInput } from "./options.js";
-import { assertChangeable } from "./plan-lock.js";
-import { writingObjects } from "./store-lock.js";
-
-/** A correction whose input is valid, with the plan as it stands. */
-export interface Prepared {
-  request: CorrectionRequest;
-  draft: Draft;
-  aim: Aim;
-  warnings: string[];
-}
-
+  unsureWarnings,
+} from "../../domain/correction/warnings.js";
+import { leftoverWarnings, returnedWarnings } from "../../domain/in-place/words.js";
+import { leftOutWarnings } from "../../domain/left-out.js";
+import { isUnrecorded } from "../../domain/recording.js";
+import { listed } from "../../domain/text.js";
+import { reviewUsage } from "../../store/steps.js";
+import { Draft } from "../draft.js";
+import type { Engine } from "../engine.js";
+import { forecastInPlace } from "../in-place/forecast.js";
+import type { InPlacePreview } from "../in-place/preview.js";
+import { findReturned } from "../in-place/returned.js";
+import { writingObjects } from "../locks.js";
+import type { CorrectOptions } from "../options.js";
+import { checkInput, type FullInput, type Prepared } from "./prepare.js";
+import { brokenImports, checkOutcome, proseWarnings } from "./removal-findings.js";
+import { findUses } from "./uses.js";
 export interface Analysis extends Prepared {
   scope: Scope;
+  inPlace: InPlacePreview | null;
   report: CorrectionDryRunReport;
+  /** The warnings of the report that no longer hold once the correction is made. */
+  previewOnly: string[];
 }
 
-/** Checks what can be checked without the plan's lock. `prepare` does the rest. */
-export async function checkInput(engine: Engine, input: CorrectionInput) {
-  const mode = parseMode(input.mode ?? "revert");
-  if (mode === "append" && input.include?.length) {
-    throw new ValueError("An append affects no decision, so none can be included.", {
-      code: "usage",
+/**
+ * Works out the impact. The dry run ends here, and the real run acts on this same result. Only
+ * where someone will see it does it `compare` a correction in place with a rebuild.
+ */
+export async function analyze(
+  engine: Engine,
+  prepared: Prepared,
+  { compare = true } = {},
+): Promise<Analysis> {
+  const { request, draft, correction, edits } = prepared;
+  const { graph } = draft;
+  const inPlace =
+    correction.strategy === "in-place"
+      ? await (await import("../in-place/preview.js")).previewInPlace(
+          engine,
+          draft,
+          correction,
+          request.guidance,
+          edits?.onPlan ?? [],
+        )
+      : null;
+  const scopeFor = (it: CorrectionTarget) =>
+    scopeOf(graph, it, draft.merging(), draft.isGenerated, (affected) =>
+      findUses(engine, draft, affected, `${request.guidance} ${it.target.choice}`),
+    );
+  const pastReviews = await reviewUsage(engine.store.db, draft.root.id);
+  const scope = inPlace?.scope ?? (await scopeFor(correction));
+  const impact = describeImpact(graph, correction, scope, pastReviews);
+
+  const rules = MODE_RULES[request.mode];
+  const forecasts: CorrectionDryRunReport["forecasts"] = {};
+  if (inPlace) {
+    const { forecast } = inPlace;
+    forecasts["in-place"] = forecast;
+    Object.assign(impact, {
+      estimated_cost: forecast.cost,
+      estimated_cost_usd: forecast.cost_usd,
     });
+    if (compare && !inPlace.filed) {
+      // A rebuild may refuse to keep what an edit in place can.
+      const other = { ...correction, rules, strategy: "rebuild", keep: new Set<string>() } as const;
+      forecasts.rebuild = forecastOf(
+        rules,
+        describeImpact(graph, other, await scopeFor(other), pastReviews),
+      );
+    }
+  } else if (correction.strategy === "rebuild") {
+    forecasts.rebuild = forecastOf(rules, impact);
+    if (compare)
+      forecasts["in-place"] = await forecastInPlace(engine, draft, impact.affected_files);
   }
-  const guidance = withoutKeys(engine.keys.hide(checkGuidance(input.guidance)));
-  const { id, root, within } = await locateDecision(
-    engine,
-    input.target_decision_id,
-    input.plan_id,
-  );
-  const isElsewhere = input.plan_id === undefined && root.id !== (await defaultPlanId(engine));
-  const warnings = isElsewhere
-    ? [`${id} is in plan ${root.id}, so that plan is used, not the latest.`]
+
+  const { removal } = scope;
+  const isRemoval = !correction.rules.callsActor && removal !== null;
+  const { trees } = engine.files;
+  const returned = isRemoval
+    ? await findReturned(engine, draft.root.id, async () =>
+        trees.diff(draft.tree, await trees.update(draft.tree, removal.files)),
+      )
     : [];
-
-  if (guidance !== input.guidance)
-    warnings.push("A key in the guidance is masked, and the actor will not see it.");
-  return {
-    root,
-    /** With `again`, decisions to include or keep may have been superseded since the first try. */
-    prepare(draft: Draft, { again = false } = {}): Prepared {
-      const target = within(draft.graph);
-      assertChangeable(engine, draft.root);
-      assertCorrectable(draft.graph, target);
-      const named = (refs: readonly string[] = []) =>
-        refs.flatMap((ref) => {
-          const node = namedIn(draft, ref);
-          if (again && node.status !== "live") return [];
-          assertCorrectable(draft.graph, node);
-          return node.id;
-        });
-      const aim = { mode, target, include: named(input.include), keep: new Set(named(input.keep)) };
-      const request: CorrectionRequest = {
-        correction_id: newUlid(),
-        plan_id: target.plan_id,
-        target_decision_id: id,
-        mode,
-        guidance,
-        dry_run: false,
-        created_at: new Date(),
-        status: "pending",
-      };
-      return { request, draft, aim, warnings };
-    },
-  };
-}
-
-/** Works out the impact. The dry run ends here, and the real run acts on this same result. */
-export async function analyze(prepared: Prepared): Promise<Analysis> {
-  const { request, draft, aim } = prepared;
-  const scope = await scopeOf(draft.graph, aim, draft.merging(), draft.isGenerated);
-  const impact = describeImpact(draft.graph, aim, scope);
+  const leftovers = engine.keys.hideIn(inPlace?.filed?.leftovers ?? returned);
+  const broken = isRemoval ? await brokenImports(engine, draft, removal) : [];
+  const conflicts = isRemoval ? unmergedPaths(removal) : [];
+  if (broken.length + conflicts.length > 0) impact.risk_level = withDamage(impact.risk_level);
+  const { callsActor } = correction.rules;
+  const unmerged = outsideWarnings(graph, scope, {
+    hasActor: callsActor,
+    markers: prepared.options.flags?.markers,
+  });
+  const previewOnly = [
+    // A rollback itself tells what became of those edits.
+    ...(callsActor ? [] : unmerged),
+    ...cascadeAdvice(scope),
+    ...(await proseWarnings(engine, draft, removal?.leftProse ?? [], removal?.files)),
+  ];
   const warnings = [
     ...prepared.warnings,
-    ...(aim.mode === "rollback" ? checksByHand(scope.reviews) : []),
-    ...outsideWarnings(scope, aim.mode !== "rollback"),
-    ...leftOutWarnings(draft.root.last_look?.left_out),
-    ...interruptedWarnings(scope),
-    ...lockfileAdvice(draft.graph, scope),
+    ...(edits?.warnings ?? []),
+    ...(isRemoval ? checksByHand(scope.reviews) : []),
+    ...(isRemoval ? await checkOutcome(engine, draft, correction.target, removal) : []),
+    ...importWarnings(broken),
+    ...(callsActor ? unmerged : []),
+    ...leftOutWarnings(draft.root.last_snapshot),
+    ...(inPlace
+      ? leftoverWarnings(leftovers)
+      : [...interruptedWarnings(scope), ...returnedWarnings(returned)]),
+    ...unsureWarnings(graph, scope),
+    ...lockfileAdvice(graph, scope),
+    ...previewOnly,
   ];
-  return { ...prepared, scope, report: { ...request, impact, warnings } };
+  const used_files = [
+    ...new Set(
+      pathsOf([...correction.used.flatMap(({ changes }) => changes), ...(edits?.onPlan ?? [])]),
+    ),
+  ].sort();
+  const report = {
+    ...request,
+    ...{ strategy: correction.strategy, strategy_reason: prepared.reason, forecasts },
+    ...{ places: inPlace?.places ?? [], used_files, leftovers, conflicts, impact, warnings },
+  };
+  return { ...prepared, scope, inPlace, report, previewOnly };
 }
 
 export async function dryRun(
   engine: Engine,
-  input: CorrectionInput,
+  input: FullInput,
+  options: CorrectOptions,
 ): Promise<CorrectionDryRunReport> {
-  const { root, prepare } = await checkInput(engine, input);
-  const stored = await Draft.of(engine, root);
-  const prepared = prepare(stored);
-  if (root.origin !== "recorded") return { ...(await analyze(prepared)).report, dry_run: true };
-
-  const { draftWithUnrecorded, UNRECORDED } = await import("./recording/catch-up.js");
-  const { draft, report } = await writingObjects(engine, async () =>
-    analyze(prepare((await draftWithUnrecorded(engine, root)) ?? stored)),
-  );
-  const excluded_decisions = report.impact.excluded_decisions.filter((id) => id !== UNRECORDED);
-  const unrecorded = pathsOf(draft.graph.find(UNRECORDED)?.changes ?? []);
+  const { root, prepare, upToDate } = await checkInput(engine, input, options);
+  const checked = prepare(await Draft.of(engine, root));
+  const run = async () => analyze(engine, await upToDate(checked, { isDryRun: true }));
+  // Only a snapshot of the folder, or the filing of work, writes objects.
+  const { draft, report } = await (root.origin === "recorded" || input.use
+    ? writingObjects(engine, run)
+    : run());
+  const excluded_decisions = report.impact.excluded_decisions.filter((id) => !isUnrecorded(id));
+  const unstored = draft.graph.live().filter(({ id }) => isUnrecorded(id));
+  const unrecorded = [...new Set(unstored.flatMap(({ changes }) => pathsOf(changes)))].sort();
   const notes =
     unrecorded.length > 0
       ? [`Your unrecorded changes will be stored as an outside decision: ${listed(unrecorded)}.`]
@@ -134,15 +177,11 @@ export async function dryRun(
   };
 }
 
-function assertCorrectable(graph: DecisionGraph, node: Node): void {
-  assertLive(graph, node);
-  if (!isOutside(node)) return;
-  throw new ValueError(
-    `${node.id} holds changes that no agent made, which are never removed or redone.`,
-    {
-      code: "outside_decision",
-      plan_id: node.plan_id,
-      decision_id: node.id,
-    },
-  );
+function forecastOf({ callsActor }: ModeRules, impact: CorrectionImpact): Forecast {
+  return {
+    steps: callsActor ? impact.affected_decisions.length : 0,
+    reviews: callsActor ? impact.review_decisions.length : 0,
+    cost: impact.estimated_cost,
+    cost_usd: impact.estimated_cost_usd,
+  };
 }

@@ -1,21 +1,29 @@
-import { checkNewAttempt } from "../domain/attempt.js";
-import type { CorrectionRequest, CorrectionResult } from "../domain/correction.js";
-import { asRegraftError, interrupted, type RegraftError } from "../domain/errors.js";
-import { uuidToUlid } from "../domain/ids.js";
-import { Schedule } from "../domain/schedule.js";
-import { costOf } from "../domain/usage.js";
-import { insertAttempt, moveAttempt } from "../store/attempts.js";
-import { correctionsInForce, moveCorrection } from "../store/corrections.js";
-import type { Writer } from "../store/schema.js";
-import { forgetSavedSteps } from "../store/steps.js";
-import type { Analysis, Prepared } from "./analysis.js";
-import type { Engine } from "./engine.js";
-import { newUuid } from "./new-ids.js";
+import { checkNewAttempt } from "../../domain/correction/attempt.js";
+import type { CorrectionRequest, CorrectionResult } from "../../domain/correction/correction.js";
+import { leavesStandIn, type Strategy } from "../../domain/correction/modes.js";
+import { outcomeOf, statusesOf } from "../../domain/correction/outcome.js";
+import { asRegraftError, interrupted, type RegraftError } from "../../domain/errors.js";
+import { uuidToUlid } from "../../domain/ids.js";
+import { returnedWarnings } from "../../domain/in-place/words.js";
+import { costOf } from "../../domain/step/budget.js";
+import { Schedule } from "../../domain/step/schedule.js";
+import { insertAttempt, moveAttempt } from "../../store/attempts.js";
+import { correctionsInForce, moveCorrection } from "../../store/corrections.js";
+import { updateRoot } from "../../store/plans.js";
+import type { Writer } from "../../store/schema.js";
+import { forgetSavedSteps } from "../../store/steps.js";
+import { findMissingSetup } from "../checks/check.js";
+import { type Engine, newUuid } from "../engine.js";
+import { findReturned } from "../in-place/returned.js";
+import { logStep } from "../steps/runner.js";
+import type { Session } from "../steps/session.js";
+import type { StepCache } from "../steps/step-cache.js";
+import { type Findings, newWork, type Work } from "../steps/work.js";
+import type { Analysis } from "./analyze.js";
+import type { Prepared } from "./prepare.js";
+import { withProgressLog } from "./progress-log.js";
 import { recompute } from "./recompute.js";
-import type { SavedSteps } from "./saved-steps.js";
-import type { Session } from "./session.js";
-import { logStep } from "./step-log.js";
-import { type Findings, newWork } from "./work.js";
+import { proseWarnings } from "./removal-findings.js";
 
 /** One try of a correction that is executing. */
 export interface Attempt {
@@ -23,6 +31,7 @@ export interface Attempt {
   engine: Engine;
   session: Session;
   request: CorrectionRequest;
+  strategy: Strategy | null;
   markers?: boolean;
 }
 
@@ -44,46 +53,76 @@ export async function beginAttempt(
 }
 
 /** Does the work and publishes it. On any failure the plan stays exactly as it was. */
-export async function execute(
+export function execute(
   attempt: Attempt,
   analysis: Analysis,
-  saved?: SavedSteps,
+  cache?: StepCache,
+): Promise<CorrectionResult> {
+  return withProgressLog(attempt.session, analysis.draft.root.id, (session) =>
+    carryOut({ ...attempt, session }, analysis, cache),
+  );
+}
+
+async function carryOut(
+  attempt: Attempt,
+  analysis: Analysis,
+  cache?: StepCache,
 ): Promise<CorrectionResult> {
   const { id, engine, session, request } = attempt;
-  const { draft, report } = analysis;
+  const { draft, report, inPlace, edits } = analysis;
   const { correction_id } = request;
   const { graph } = draft;
   const work = newWork({
-    ...{ engine, session, draft, saved },
+    ...{ engine, session, draft, cache },
     schedule: new Schedule(),
-    steering: [...(await correctionsInForce(engine.store.db, draft.root.id)), request],
+    inForce: [...(await correctionsInForce(engine.store.db, draft.root.id)), request],
     attempt_id: id,
-    markers: attempt.markers,
     async save(step) {
       await engine.files.objects.flush();
       await logStep(work, step);
     },
   });
   try {
-    const before = new Set(graph.standing().map((node) => node.id));
-    const first = await recompute(work, analysis);
+    const before = new Set(graph.current().map((decision) => decision.id));
+    const statuses = statusesOf(graph);
+    for (const warning of report.warnings)
+      if (!analysis.previewOnly.includes(warning)) session.warn(warning);
+    const missingSetup = session.actor && (await findMissingSetup(session, draft.tree));
+    if (missingSetup) throw missingSetup;
+    const { first, removed_names } = inPlace
+      ? await (await import("../in-place/correct.js")).correctInPlace(work, analysis, inPlace)
+      : { first: await rebuild(work, analysis, attempt.markers), removed_names: undefined };
     if (session.signal.aborted) throw interrupted();
 
-    const gone = [...before].filter((other) => graph.get(other).status === "superseded");
+    const gone = new Set(
+      [...report.impact.affected_decisions, ...before].filter(
+        (other) => graph.get(other).status === "superseded",
+      ),
+    );
     const result = resultOf(attempt, {
       ...work.findings,
       status: "applied",
-      new_decisions: graph.standing().flatMap((node) => (before.has(node.id) ? [] : node.id)),
-      reverted_decisions: [...new Set([...report.impact.affected_decisions, ...gone])],
+      new_decisions: graph
+        .current()
+        .flatMap((decision) => (before.has(decision.id) ? [] : decision.id)),
+      reverted_decisions: [...gone],
+      outcome: outcomeOf(statuses, graph, {
+        standIns: leavesStandIn(request.mode) ? [first] : [],
+        adapted: work.findings.adapted_decisions,
+      }),
     });
+    // Edits that were taken from the folder are in it already.
+    const applied_tree =
+      edits && (await engine.files.trees.patch(draft.root.applied_tree, edits.inFolder));
     await draft.publish(
       { kind: "correction", correction_id, decision_id: first, verify: result.verify },
       async (tx, revision) => {
         const update = { new_decision_id: first, completed_at: result.completed_at };
         await moveAttempt(tx, id, "complete", update, {
-          details: detailsOf(result),
+          details: { ...detailsOf(result), removed_names },
           after_tree: draft.tree,
         });
+        if (applied_tree) await updateRoot(tx, draft.root.id, { applied_tree });
         await moveCorrection(tx, correction_id, "applied", { revision });
         await forgetSavedSteps(tx, correction_id);
       },
@@ -92,6 +131,19 @@ export async function execute(
   } catch (error) {
     return fail(attempt, asRegraftError(error), work.findings);
   }
+}
+
+async function rebuild(work: Work, analysis: Analysis, markers?: boolean): Promise<string> {
+  const { engine, session, draft, findings } = work;
+  const before = draft.tree;
+  const first = await recompute({ ...work, analysis, pending: new Map(), markers });
+  const returned = await findReturned(engine, draft.root.id, () =>
+    engine.files.trees.diff(before, draft.tree),
+  );
+  findings.leftovers = session.keys.hideIn(returned);
+  for (const warning of returnedWarnings(returned)) session.warn(warning);
+  for (const warning of await proseWarnings(engine, draft, draft.leftProse)) session.warn(warning);
+  return first;
 }
 
 export async function fail(
@@ -121,13 +173,21 @@ export async function fail(
 }
 
 /** The result of a correction that never executed. */
-export function cancelledResult({ correction_id, plan_id }: CorrectionRequest): CorrectionResult {
+export function cancelledResult({
+  correction_id,
+  plan_id,
+  strategy,
+}: Pick<CorrectionResult, "correction_id" | "plan_id" | "strategy">): CorrectionResult {
   return {
     correction_id,
     plan_id,
     status: "cancelled",
     new_decisions: [],
     reverted_decisions: [],
+    strategy,
+    adapted_decisions: [],
+    outcome: null,
+    leftovers: [],
     reviews: [],
     error_message: null,
     error_code: null,
@@ -142,13 +202,13 @@ export function cancelledResult({ correction_id, plan_id }: CorrectionRequest): 
 }
 
 function resultOf(
-  { id, session, request }: Attempt,
+  { id, session, request, strategy }: Attempt,
   fields: Partial<CorrectionResult>,
 ): CorrectionResult {
   return {
-    ...cancelledResult(request),
+    ...cancelledResult({ ...request, strategy }),
     attempt_id: uuidToUlid(id),
-    ...costOf(session.meter.total),
+    ...costOf(session.budget.total),
     warnings: [...session.warnings],
     ...fields,
   };
@@ -157,13 +217,16 @@ function resultOf(
 /** What the audit trail keeps of a result, beyond the attempt's own columns. */
 function detailsOf(result: CorrectionResult): Record<string, unknown> {
   const { new_decisions, reverted_decisions, reviews, error_code, error_message } = result;
-  const { cost, verify, warnings } = result;
+  const { strategy, adapted_decisions, leftovers, cost, verify, warnings } = result;
   return {
     new_decisions,
     reverted_decisions,
     reviews,
     error_code,
     error_message,
+    strategy,
+    adapted_decisions,
+    leftovers,
     cost,
     verify,
     warnings,

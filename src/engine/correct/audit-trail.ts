@@ -1,9 +1,9 @@
-import type { CorrectionAttemptState } from "../domain/attempt.js";
-import type { CorrectionEntry, CorrectionStatus } from "../domain/correction.js";
-import { listAttempts } from "../store/attempts.js";
-import { listCorrections } from "../store/corrections.js";
-import type { Engine } from "./engine.js";
-import { findPlan } from "./lookup.js";
+import type { CorrectionAttemptState } from "../../domain/correction/attempt.js";
+import type { CorrectionEntry, CorrectionStatus } from "../../domain/correction/correction.js";
+import { listAttempts } from "../../store/attempts.js";
+import { listCorrections } from "../../store/corrections.js";
+import type { Engine } from "../engine.js";
+import { findPlan } from "../lookup.js";
 
 const STATUS_OF_STATE: Record<CorrectionAttemptState, CorrectionStatus> = {
   pending: "pending",
@@ -22,10 +22,21 @@ export async function auditTrail(engine: Engine, ref?: string): Promise<Correcti
 
   const asked = (await listCorrections(db, { root_id: root.id }))
     .filter(({ plan_id }) => family.has(plan_id))
-    .map(({ root_id: _root, revision: _revision, ...correction }) => ({
-      ...correction,
-      attempts: attempts.filter(({ correction_id }) => correction_id === correction.correction_id),
-    }));
+    .map(
+      ({
+        root_id: _root,
+        revision: _revision,
+        asked: _asked,
+        choice: _choice,
+        flags: _flags,
+        ...correction
+      }) => ({
+        ...correction,
+        attempts: attempts.filter(
+          ({ correction_id }) => correction_id === correction.correction_id,
+        ),
+      }),
+    );
   const unowned = attempts
     .filter(({ correction_id }) => correction_id === null)
     .map((attempt) => ({
@@ -40,6 +51,8 @@ export async function auditTrail(engine: Engine, ref?: string): Promise<Correcti
       undone_at: null,
       include: [],
       keep: [],
+      use: [],
+      strategy: null,
       attempts: [attempt],
     }));
   return [...asked, ...unowned].sort((a, b) => a.created_at.getTime() - b.created_at.getTime());

@@ -1,12 +1,9 @@
-import type { Notice } from "../domain/notice.js";
-import { listAttempts, moveAttempt } from "../store/attempts.js";
-import { listCorrections, moveCorrection, type StoredCorrection } from "../store/corrections.js";
-import type { Engine } from "./engine.js";
-
-const DETAILS = {
-  error_code: "interrupted",
-  error_message: "The process that ran this attempt ended before it was done.",
-};
+import { ABANDONED } from "../../domain/correction/standing.js";
+import type { Notice } from "../../domain/plan/reports.js";
+import { listAttempts, moveAttempt } from "../../store/attempts.js";
+import { listCorrections, moveCorrection, type StoredCorrection } from "../../store/corrections.js";
+import { forgetProgress } from "../correct/progress-log.js";
+import type { Engine } from "../engine.js";
 
 /** The corrections that some process is working on, or was when it died. */
 export async function correctionsUnderWay(
@@ -32,10 +29,11 @@ export async function endAbandoned(engine: Engine, root_id: string): Promise<Not
     await engine.store.write(async (tx) => {
       for (const { record } of await listAttempts(tx, { correction_id })) {
         if (record.state !== "executing") continue;
-        await moveAttempt(tx, record.id, "failed", {}, { details: DETAILS, after_tree: null });
+        await moveAttempt(tx, record.id, "failed", {}, { details: ABANDONED, after_tree: null });
       }
       await moveCorrection(tx, correction_id, hadBegun ? "failed" : "cancelled");
     });
+    forgetProgress(engine, root_id);
     const kind = hadBegun ? "correction_abandoned" : "correction_cancelled";
     notices.push({ kind, plan_id: root_id, correction_id });
   }

@@ -1,31 +1,34 @@
-import type { Change } from "../domain/change.js";
-import { messageOf } from "../domain/errors.js";
-import type { Notice } from "../domain/notice.js";
-import { listRoots } from "../store/plans.js";
+import type { Change } from "../../domain/change.js";
+import { messageOf } from "../../domain/errors.js";
+import type { Notice } from "../../domain/plan/reports.js";
+import { listRoots } from "../../store/plans.js";
+import type { Engine } from "../engine.js";
+import { ifFolderUnlocked, ifUnlocked } from "../locks.js";
+import { noteFailure } from "../recording/capture-log.js";
+import { countSnapshots } from "../recording/queue.js";
 import { correctionsUnderWay, endAbandoned } from "./abandoned.js";
-import type { Engine } from "./engine.js";
-import { ifFolderIdle, ifIdle } from "./plan-lock.js";
-import { noteFailure } from "./recording/capture-log.js";
-import { countSnapshots } from "./recording/queue.js";
 
+/** Cleans up after processes that died. It runs whenever a project is opened. */
 export async function recover(engine: Engine): Promise<Notice[]> {
   const { db } = engine.store;
   const notices: Notice[] = [];
   const underWay = await correctionsUnderWay(engine);
   for (const plan_id of new Set(underWay.map(({ root_id }) => root_id))) {
-    notices.push(...((await ifIdle(engine, plan_id, () => endAbandoned(engine, plan_id))) ?? []));
+    notices.push(
+      ...((await ifUnlocked(engine, plan_id, () => endAbandoned(engine, plan_id))) ?? []),
+    );
   }
   for (const { id, applying, worktree, archived_at } of await listRoots(db)) {
     if (!applying || archived_at || worktree !== engine.location.worktree) continue;
-    await ifIdle(engine, id, async () => {
-      await ifFolderIdle(engine, () => putFilesBack(engine, applying.writes));
+    await ifUnlocked(engine, id, async () => {
+      await ifFolderUnlocked(engine, () => putFilesBack(engine, applying.writes));
       notices.push({ kind: "apply_unfinished", plan_id: id });
     });
   }
   if (countSnapshots(engine) > 0) {
-    const { drain } = await import("./recording/drain.js");
+    const { drain } = await import("../recording/drain.js");
     // What is queued stays so, and `status` shows why. It must not keep a project from opening.
-    await ifFolderIdle(engine, () => drain(engine)).catch((error) =>
+    await ifFolderUnlocked(engine, () => drain(engine)).catch((error) =>
       noteFailure(engine, messageOf(error)),
     );
   }
@@ -34,7 +37,7 @@ export async function recover(engine: Engine): Promise<Notice[]> {
 
 /** A file that a killed apply had set aside must not look deleted, to the user or to a snapshot. */
 async function putFilesBack({ location, files }: Engine, writes: readonly Change[]): Promise<void> {
-  const { Swapper } = await import("../files/apply-swap.js");
+  const { Swapper } = await import("../../files/apply/swap.js");
   const swapper = new Swapper(location.root, files.objects);
   for (const { path } of writes) swapper.putBack(path);
 }

@@ -1,7 +1,9 @@
-import { asRegraftError } from "../domain/errors.js";
-import type { FollowingApply } from "../domain/plan.js";
-import type { Engine } from "./engine.js";
-import { findPlan } from "./lookup.js";
+import { asRegraftError } from "../../domain/errors.js";
+import type { FollowingApply } from "../../domain/plan/plan.js";
+import type { Engine } from "../engine.js";
+import { findPlan } from "../lookup.js";
+import { treeBeforeNewest } from "./received.js";
+import { describePlan } from "./status.js";
 
 /**
  * Applies a plan after other work, if asked to, or with `apply` left out if it is a recorded one.
@@ -14,21 +16,26 @@ export async function thenApply<T extends { plan_id: string }>(
 ): Promise<T & { apply?: FollowingApply }> {
   const { root } = await findPlan(engine, result.plan_id);
   if (!(apply ?? root.origin === "recorded")) return result;
+  // Unasked, a plan from elsewhere writes only its newest revision, and only where its work is.
+  const isUnasked = apply === undefined && root.received_at && !root.applying;
+  const from = isUnasked ? await treeBeforeNewest(engine, root) : undefined;
+  if (from === null) return result;
+  const planNow = async () => {
+    if (!("applied" in result)) return {};
+    const { applied, missing } = await describePlan(engine, root.id);
+    return { applied, ...((missing || "missing" in result) && { missing }) };
+  };
   try {
-    const applied = await (await import("./apply.js")).applyPlan(engine, root.id, {});
-    return {
-      ...result,
-      ...("applied" in result && { applied: true }),
-      apply: { ...applied, error: null },
-    };
+    const applied = await (await import("./apply.js")).applyPlan(engine, root.id, {}, from);
+    return { ...result, ...(await planNow()), apply: { ...applied, error: null } };
   } catch (thrown) {
     const { code, message, hint = null, details } = asRegraftError(thrown);
-    const conflicts = details.conflicts ?? [];
+    const { files = [], conflicts = [] } = details;
     return {
       ...result,
       apply: {
         plan_id: root.id,
-        files: [],
+        files,
         conflicts,
         warnings: [],
         error: { code, message, hint },

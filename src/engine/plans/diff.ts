@@ -1,12 +1,15 @@
-import { byPath, type Change, sameFile } from "../domain/change.js";
-import { CONFLICT } from "../domain/divergence.js";
-import { ValueError } from "../domain/errors.js";
-import type { PlanDiff } from "../domain/plan.js";
-import { describeChanges } from "../files/patch.js";
-import { newestRevision } from "../store/revisions.js";
-import type { Engine } from "./engine.js";
-import { findAttemptOrLatest, findPlan, locateDecision, newestGraph } from "./lookup.js";
-import type { DiffOptions } from "./options.js";
+import { type Change, filesBefore, sameFile } from "../../domain/change.js";
+import { ValueError } from "../../domain/errors.js";
+import type { PlanDiff } from "../../domain/plan/plan.js";
+import type { ReadableFile } from "../../domain/plan/readable-diff.js";
+import { resolving } from "../../domain/rebase/conflict.js";
+import { replay } from "../../domain/rebase/replay.js";
+import { describeChanges } from "../../files/merge/patch.js";
+import { newestRevision } from "../../store/revisions.js";
+import type { Engine } from "../engine.js";
+import { findAttemptOrLatest, findPlan, newestGraph } from "../lookup.js";
+import type { DiffOptions } from "../options.js";
+import { locateDecision } from "../references.js";
 
 /** A plan against its base, or what one attempt or one decision changed. */
 export async function diffPlan(
@@ -14,6 +17,20 @@ export async function diffPlan(
   ref: string | undefined,
   options: DiffOptions,
 ): Promise<PlanDiff> {
+  return describeChanges(engine.files.objects, await changesAskedFor(engine, ref, options));
+}
+
+/** The same, for people to read. */
+export async function readableDiffOfPlan(
+  engine: Engine,
+  ref: string | undefined,
+  options: DiffOptions,
+): Promise<ReadableFile[]> {
+  const { readableDiff } = await import("../../files/merge/readable-diff.js");
+  return readableDiff(engine.files.objects, await changesAskedFor(engine, ref, options));
+}
+
+async function changesAskedFor(engine: Engine, ref: string | undefined, options: DiffOptions) {
   const { correction, decision } = options;
   if (correction !== undefined && decision !== undefined) {
     throw new ValueError("A diff is of a correction or of a decision, not of both.", {
@@ -26,8 +43,7 @@ export async function diffPlan(
       : decision !== undefined
         ? await changesOfDecision(engine, decision, ref)
         : await changesOfPlan(engine, ref);
-  const effective = changes.filter(({ before, after }) => !sameFile(before, after));
-  return describeChanges(engine.files.objects, effective);
+  return changes.filter(({ before, after }) => !sameFile(before, after));
 }
 
 /** An attempt that did not complete changed nothing. */
@@ -55,13 +71,17 @@ async function changesOfPlan(engine: Engine, ref?: string): Promise<Change[]> {
     return files.trees.diff(root.base_tree, (await newestRevision(store.db, root.id)).tree);
   }
   // A child plan's changes lie between those of others, which are left out wherever they can be.
-  const net = new Map<string, Change>();
-  for (const node of (await newestGraph(engine, root.id)).live()) {
-    for (const change of family.has(node.plan_id) ? node.changes : []) {
-      const { path, before, after } = net.get(change.path) ?? { ...change, after: change.before };
-      const merged = await files.merger.merge(change, after);
-      net.set(path, { path, before, after: merged === CONFLICT ? change.after : merged });
-    }
-  }
-  return [...net.values()].sort(byPath);
+  const own = (await newestGraph(engine, root.id))
+    .live()
+    .flatMap(({ plan_id, changes }) => (family.has(plan_id) ? changes : []));
+  const start = new Map(
+    [...filesBefore(own)].flatMap(([path, file]) => (file ? [[path, file] as const] : [])),
+  );
+  return (
+    await replay(
+      start,
+      own,
+      resolving(files.merger.merge, ({ after }) => after),
+    )
+  ).made;
 }

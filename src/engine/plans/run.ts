@@ -1,32 +1,28 @@
-import { asRegraftError, interrupted, present, ValueError } from "../domain/errors.js";
-import { DecisionGraph } from "../domain/graph.js";
-import { leftOutWarnings } from "../domain/limits.js";
-import { openNode } from "../domain/node.js";
-import type { RunResult } from "../domain/plan.js";
-import { Schedule } from "../domain/schedule.js";
-import { withoutKeys } from "../domain/secrets.js";
-import { checkGoal } from "../domain/text.js";
-import { currentBranch } from "../files/location.js";
-import { headCommit } from "../files/repository.js";
-import { correctionsInForce } from "../store/corrections.js";
-import { takeDecisionIds } from "../store/decisions.js";
-import { insertRoot, type Root, updateRoot } from "../store/plans.js";
-import { addRevision } from "../store/revisions.js";
-import { insertStep } from "../store/steps.js";
-import { Draft } from "./draft.js";
-import type { Engine } from "./engine.js";
-import { findPlan } from "./lookup.js";
-import { newUlid } from "./new-ids.js";
-import type { RunOptions } from "./options.js";
-import { assertChangeable, asWriter } from "./plan-lock.js";
-import { describePlan } from "./plan-views.js";
-import { regenerate } from "./regenerate.js";
-import { rememberedOf } from "./remembered.js";
-import { runSteps } from "./run-steps.js";
-import { openSession, type Session } from "./session.js";
-import { writingObjects } from "./store-lock.js";
-import { verifyAndRepair, verifyFailed } from "./verify.js";
-import { newWork, type Work } from "./work.js";
+import { asRegraftError, interrupted, ValueError } from "../../domain/errors.js";
+import { leftOutWarnings } from "../../domain/left-out.js";
+import type { RunResult } from "../../domain/plan/plan.js";
+import { withoutKeys } from "../../domain/secrets.js";
+import { Schedule } from "../../domain/step/schedule.js";
+import { checkGoal } from "../../domain/text.js";
+import { currentBranch } from "../../files/location.js";
+import { headCommit } from "../../files/repository/repository.js";
+import { correctionsInForce } from "../../store/corrections.js";
+import { type Root, updateRoot } from "../../store/plans.js";
+import { newestRevision } from "../../store/revisions.js";
+import { insertStep } from "../../store/steps.js";
+import { findMissingSetup, missingSetupError } from "../checks/check.js";
+import { passes } from "../checks/known.js";
+import { Draft } from "../draft.js";
+import type { Engine } from "../engine.js";
+import { assertChangeable, withPlanLock, writingObjects } from "../locks.js";
+import { findPlan } from "../lookup.js";
+import type { RunOptions } from "../options.js";
+import { runSteps } from "../steps/runner.js";
+import { chosenActor, openSession, type Session } from "../steps/session.js";
+import { regenerate, verifyAndRepair, verifyFailed } from "../steps/verify.js";
+import { newWork, type Work } from "../steps/work.js";
+import { draftNewPlan, rememberedOf, rootDecision } from "./create.js";
+import { describePlan } from "./status.js";
 
 /** Makes a plan from the working files as they are, and runs it. */
 export async function runPlan(
@@ -40,7 +36,9 @@ export async function runPlan(
   await engine.createStore();
   const id = await writingObjects(engine, () => createPlan(engine, goal, session, options));
   session.emit({ type: "plan_started", plan_id: id });
-  return asWriter(engine, id, "a run", (root) => runOpen(engine, root, session, options));
+  if (goal !== text.trim())
+    session.warn("A key in the goal is masked, and the actor will not see it.");
+  return withPlanLock(engine, id, "a run", (root) => runOpen(engine, root, session, options));
 }
 
 /** Runs the open decisions, and then a check that has yet to pass. The plan remembers new flags. */
@@ -51,15 +49,20 @@ export async function resumePlan(
 ): Promise<RunResult> {
   checkStepLimit(options);
   const { plan } = await findPlan(engine, ref);
-  return asWriter(engine, plan.root_id, "a run", async (root) => {
+  return withPlanLock(engine, plan.root_id, "a run", async (root) => {
     assertChangeable(engine, root);
     const before = await describePlan(engine, root.id);
+    const hasPassed = before.verify === "passed";
     if (before.open_decisions === 0) {
-      const { commands } = await openSession(engine, options, { root, needsActor: false });
-      if (commands.verify === null || before.verify === "passed")
+      const idle = await openSession(engine, options, { root, needsActor: false });
+      // The plan may have passed another check than the one that is asked for now.
+      const { tree } = await newestRevision(engine.store.db, root.id);
+      if (idle.commands.verify === null || (hasPassed && passes(idle, tree).isKnown()))
         return { ...before, warnings: [] };
     }
-    const session = await openSession(engine, options, { root });
+    const needsActor =
+      before.open_decisions > 0 || !hasPassed || chosenActor(engine, options, root) !== null;
+    const session = await openSession(engine, options, { root, needsActor });
     await engine.store.write((tx) => updateRoot(tx, root.id, remembered(session, options, root)));
     return runOpen(engine, root, session, options);
   });
@@ -71,34 +74,22 @@ async function createPlan(
   session: Session,
   options: RunOptions,
 ): Promise<string> {
-  const { store, files, location, env } = engine;
-  const [{ tree, left_out }, branch] = await Promise.all([
+  const { files, location, env } = engine;
+  const [{ tree, left_out, unreadable }, branch] = await Promise.all([
     files.snapshot(),
     currentBranch(location, env),
   ]);
   const base_commit = await headCommit(location, env);
   if (session.signal.aborted) throw interrupted();
-  for (const warning of leftOutWarnings(left_out)) session.warn(warning);
-  const id = newUlid();
-  await store.write(async (tx) => {
-    await insertRoot(tx, {
-      ...{ id, goal, branch, base_commit, origin: "run", worktree: location.worktree },
-      ...{
-        base_tree: tree,
-        applied_tree: tree,
-        applying: null,
-        last_look: { tree, head: base_commit, left_out },
-        archived_at: null,
-      },
-      ...remembered(session, options),
-    });
-    const graph = new DecisionGraph();
-    for (const decision of await takeDecisionIds(tx, 1)) {
-      graph.put(openNode({ id: decision, plan_id: id, parent_id: null, task: goal }));
-    }
-    await addRevision(tx, { root_id: id, number: 1, kind: "start", tree }, graph);
+  for (const warning of leftOutWarnings({ left_out, unreadable })) session.warn(warning);
+  const draft = draftNewPlan(engine, {
+    ...{ goal, branch, base_commit, origin: "run", base_tree: tree },
+    last_snapshot: { tree, head: base_commit, left_out, unreadable },
+    ...remembered(session, options),
   });
-  return id;
+  draft.add(rootDecision(draft, await draft.newId()));
+  await draft.publish({ kind: "start" });
+  return draft.root.id;
 }
 
 /** Each step is published as it finishes, as a revision of its own. */
@@ -114,11 +105,13 @@ async function runOpen(
     session,
     draft,
     schedule: Schedule.ofOpen(draft.graph),
-    steering: await correctionsInForce(engine.store.db, root.id),
+    inForce: await correctionsInForce(engine.store.db, root.id),
     save: (step) =>
       draft.publish({ kind: "step", decision_id: step.decision_id }, (tx) => insertStep(tx, step)),
   });
   try {
+    const missingSetup = options.steps !== 0 && (await findMissingSetup(session, draft.tree));
+    if (missingSetup) throw missingSetup;
     await runSteps(work, options.steps);
     if (work.schedule.size === 0) await finishRun(work);
   } catch (thrown) {
@@ -132,10 +125,7 @@ async function runOpen(
 /** A run's steps are published already, so a check that fails is noted and takes nothing back. */
 async function finishRun(work: Work): Promise<void> {
   const { draft, session } = work;
-  const { id: parent } = present(
-    draft.graph.standing().find(({ parent_id }) => parent_id === null),
-    "the root",
-  );
+  const parent = draft.graph.root().id;
   const regenerated = await regenerate(work, parent);
   if (regenerated) await draft.publish({ kind: "step", decision_id: regenerated });
   if (session.commands.verify === null) return;
@@ -143,11 +133,8 @@ async function finishRun(work: Work): Promise<void> {
   const failure = await verifyAndRepair(work, parent);
   await draft.publish({ kind: "verify", verify: work.findings.verify });
   if (failure) {
-    throw verifyFailed(
-      failure,
-      "",
-      "Steer it with `agents plan correct`, or let it try more repairs.",
-    );
+    const steer = `Steer it with \`agents plan correct -p ${draft.root.id}\`, or let it try more repairs.`;
+    throw missingSetupError(failure) ?? verifyFailed(failure, "", steer);
   }
 }
 

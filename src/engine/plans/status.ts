@@ -1,34 +1,41 @@
-import type { DecisionStatus, DecisionTree, ExplainedDecision } from "../domain/decision.js";
-import { decisionOf, explainDecision, inTreeOrder } from "../domain/decision-views.js";
-import { present } from "../domain/errors.js";
-import { generatedMatcher } from "../domain/generated.js";
-import { parseDecisionId } from "../domain/ids.js";
-import type { Plan } from "../domain/plan.js";
-import { costOf, sumUsage } from "../domain/usage.js";
-import { countDecisions } from "../store/decisions.js";
-import { listPlans, listRoots, type PlanRow, type Root } from "../store/plans.js";
-import { newestRevision } from "../store/revisions.js";
-import { usageByPlan } from "../store/steps.js";
-import type { Engine } from "./engine.js";
-import { familyOf, findPlan, locateDecision, newestGraph } from "./lookup.js";
-import type { TreeOptions } from "./options.js";
-import { captureStatus } from "./recording/capture-log.js";
+import type { DecisionStatus } from "../../domain/decision/decision.js";
+import { present } from "../../domain/errors.js";
+import type { Plan } from "../../domain/plan/plan.js";
+import { costOf, sumUsage } from "../../domain/step/budget.js";
+import { countDecisions } from "../../store/decisions.js";
+import { listPlans, listRoots, type PlanRow, type Root } from "../../store/plans.js";
+import { newestRevision } from "../../store/revisions.js";
+import { usageByPlan } from "../../store/steps.js";
+import type { Engine } from "../engine.js";
+import { familyOf, findPlan } from "../lookup.js";
+import { captureStatus } from "../recording/capture-log.js";
+import { isRecording } from "../recording/plans.js";
+import { lastApplied, lookUpApplied } from "./in-folder.js";
 
-export async function describePlan(engine: Engine, ref?: string): Promise<Plan> {
+/** Unless it `readsFolder`, which can be slow, `applied` is only what the last apply left. */
+export async function describePlan(
+  engine: Engine,
+  ref?: string,
+  { readsFolder = true } = {},
+): Promise<Plan> {
   const { plan, root } = await findPlan(engine, ref);
-  const [described] = await describePlans(engine, root, [plan], await listPlans(engine.store.db));
+  const plans = await listPlans(engine.store.db);
+  const [described] = await describePlans(engine, root, [plan], plans, readsFolder);
   return present(described, `plan ${plan.id}`);
 }
 
 /** The plans of this working folder, oldest first, each followed by its child plans. */
-export async function describeAllPlans(engine: Engine): Promise<Plan[]> {
+export async function describeAllPlans(
+  engine: Engine,
+  { readsFolder = true } = {},
+): Promise<Plan[]> {
   const { db } = engine.store;
   const plans = await listPlans(db);
   const described: Plan[] = [];
   for (const root of await listRoots(db)) {
     if (root.worktree !== engine.location.worktree) continue;
     const own = plans.filter(({ root_id }) => root_id === root.id);
-    described.push(...(await describePlans(engine, root, own, own)));
+    described.push(...(await describePlans(engine, root, own, own, readsFolder)));
   }
   return described;
 }
@@ -38,11 +45,15 @@ async function describePlans(
   root: Root,
   wanted: readonly PlanRow[],
   plans: readonly PlanRow[],
+  readsFolder: boolean,
 ): Promise<Plan[]> {
   const { store } = engine;
   const revision = await newestRevision(store.db, root.id);
   const counts = await countDecisions(store.db, root.id);
   const spent = await usageByPlan(store.db, root.id);
+  const inFolder = readsFolder
+    ? await lookUpApplied(engine, root, revision.tree)
+    : lastApplied(root, revision.tree);
 
   return wanted.map((plan) => {
     const family = familyOf(plan, plans);
@@ -65,34 +76,14 @@ async function describePlans(
       ...costOf(sumUsage(spent.filter(holds).map(({ usage }) => usage))),
       verify: revision.verify,
       actor: root.settings.actor ?? root.last_actor,
-      applied: root.applied_tree === revision.tree,
-      left_out: root.last_look?.left_out ?? [],
+      ...inFolder,
+      left_out: root.last_snapshot?.left_out ?? [],
+      ...(root.last_snapshot?.unreadable && { unreadable: root.last_snapshot.unreadable }),
       created_at: plan.created_at,
-      ...(root.origin === "recorded" && !root.archived_at && { capture: captureStatus(engine) }),
+      branch: root.branch,
+      ...(root.received_at && { received_at: root.received_at }),
+      ...(root.diverged_from && { diverged_from: root.diverged_from }),
+      ...(isRecording(root) && { capture: captureStatus(engine) }),
     };
   });
-}
-
-export async function describeTree(
-  engine: Engine,
-  ref: string | undefined,
-  { all, only }: TreeOptions,
-): Promise<DecisionTree> {
-  const { plan, family } = await findPlan(engine, ref);
-  const graph = await newestGraph(engine, plan.root_id);
-  const named = only?.flatMap((given) => graph.find(parseDecisionId(given) ?? given)?.id ?? []);
-  const nodes = (named ? [...graph.withAncestors(named)] : graph.all()).filter(
-    ({ plan_id, status }) => family.has(plan_id) && (all || status !== "superseded"),
-  );
-  return { plan_id: plan.id, decisions: inTreeOrder(graph, nodes).map(decisionOf) };
-}
-
-export async function describeDecision(engine: Engine, ref: string): Promise<ExplainedDecision> {
-  const { root, within } = await locateDecision(engine, ref);
-  const graph = await newestGraph(engine, root.id);
-  return explainDecision(
-    graph,
-    within(graph),
-    generatedMatcher(engine.settings.get("generated").value),
-  );
 }

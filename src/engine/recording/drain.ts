@@ -1,16 +1,21 @@
 import { asRegraftError, type ErrorCode } from "../../domain/errors.js";
 import { getRoot, listRoots, type Root } from "../../store/plans.js";
 import { loadRecorder, type RecorderState, saveRecorder } from "../../store/recorders.js";
+import { BrokenFile } from "../../system/side-file.js";
 import type { Engine } from "../engine.js";
-import { ifIdle } from "../plan-lock.js";
+import { ifUnlocked } from "../locks.js";
+import { planToRecordIn } from "./after-import.js";
 import { noteFailure } from "./capture-log.js";
-import { dequeue, type Entry, type Look, queued, readEntry } from "./queue.js";
+import { dropCopies } from "./copies.js";
+import { follow, takeNote } from "./events.js";
+import { recordedPlan } from "./plans.js";
+import { dequeue, type Entry, type FolderSnapshot, queued, readEntry } from "./queue.js";
 import { Recorder } from "./recorder.js";
-import { recordedPlanOn, startRecorded } from "./start.js";
-import { conversationOf, Turns, turnUnderWay } from "./turns.js";
+import { startRecorded } from "./start.js";
+import { Turns } from "./turns.js";
 
 /** Failures that say nothing of the event, such as a full disk. */
-const MAY_PASS: readonly ErrorCode[] = ["store_failed", "file_failed", "git_failed"];
+const TRANSIENT: readonly ErrorCode[] = ["store_failed", "file_failed", "git_failed"];
 
 /**
  * Records the queued events in order, up to the first whose plan is busy. The caller holds the
@@ -19,10 +24,10 @@ const MAY_PASS: readonly ErrorCode[] = ["store_failed", "file_failed", "git_fail
 export async function drain(engine: Engine, heldPlan?: string): Promise<void> {
   for (const name of queued(engine)) {
     try {
-      if (!(await takeEntry(engine, name, heldPlan))) return;
+      if (!(await recordEntry(engine, name, heldPlan))) return;
     } catch (thrown) {
       const { code, message } = asRegraftError(thrown);
-      if (MAY_PASS.includes(code)) throw thrown;
+      if (TRANSIENT.includes(code)) throw thrown;
       // It would fail again, and hold up all behind it. Its changes are still in the folder.
       noteFailure(engine, `An event could not be recorded: ${message}`);
     }
@@ -31,84 +36,68 @@ export async function drain(engine: Engine, heldPlan?: string): Promise<void> {
 }
 
 /** False where its plan is busy. */
-async function takeEntry(engine: Engine, name: string, heldPlan?: string): Promise<boolean> {
+async function recordEntry(engine: Engine, name: string, heldPlan?: string): Promise<boolean> {
   const { store, location } = engine;
   const state = await loadRecorder(store.db, location.worktree);
   if (state.last_entry === name) return true;
   state.last_entry = name;
   const entry = readEntry(engine, name);
-  const { look, event, at } = entry;
-  if (look) {
-    const { id } = await planFor(engine, entry, look, state);
-    const take = () => takeIn(engine, id, entry, look, state).then(() => true);
-    return (await (id === heldPlan ? take() : ifIdle(engine, id, take))) ?? false;
+  if (entry === null) return true;
+  if (entry instanceof BrokenFile) throw entry;
+  const { look: snapshot } = entry;
+  if (snapshot) {
+    const { id } = await planFor(engine, entry, snapshot, state);
+    const take = () => recordEvent(engine, id, entry, snapshot, state).then(() => true);
+    return (await (id === heldPlan ? take() : ifUnlocked(engine, id, take))) ?? false;
   }
-  if (event.type === "files_touched") {
-    const { open } = turnUnderWay(conversationOf(state, event), at);
-    open.reads = [...new Set([...open.reads, ...(event.reads ?? [])])];
-    open.writes.push(...(event.writes ?? []));
-    await store.write((tx) => saveRecorder(tx, location.worktree, state));
-  }
+  takeNote(state, entry);
+  await store.write((tx) => saveRecorder(tx, location.worktree, state));
   return true;
 }
 
-/** A turn that moves to a new branch takes its work along: that plan starts from before it. */
+/** Where a plan is archived during a turn, the next one starts from before that turn. */
 async function planFor(
   engine: Engine,
   { event }: Entry,
-  look: Look,
+  snapshot: FolderSnapshot,
   state: RecorderState,
 ): Promise<Root> {
-  const existing = await recordedPlanOn(engine, look.branch);
+  const existing = await (event.type === "turn_started" ? planToRecordIn : recordedPlan)(engine);
   if (existing) return existing;
   const last = (await listRoots(engine.store.db)).find(({ id }) => id === state.plan_id);
-  const start = last && { tree: last.applied_tree, head: last.last_look?.head ?? last.base_commit };
+  const start = last && {
+    tree: last.applied_tree,
+    head: last.last_snapshot?.head ?? last.base_commit,
+    repositories: last.last_snapshot?.repositories,
+  };
   const root = await startRecorded(engine, {
-    ...look,
+    ...snapshot,
     ...(event.type !== "turn_started" && start),
   });
   state.plan_id = root.id;
   return root;
 }
 
-async function takeIn(
+async function recordEvent(
   engine: Engine,
   id: string,
-  { event, at }: Entry,
-  look: Look,
+  entry: Entry,
+  snapshot: FolderSnapshot,
   state: RecorderState,
 ) {
-  const recorder = await Recorder.of(engine, await getRoot(engine.store.db, id), look);
-  const turns = new Turns(recorder, state);
-  const conversation = conversationOf(state, event);
+  const recorder = await Recorder.of(engine, await getRoot(engine.store.db, id), snapshot);
   // All that happened since this plan last saw the folder cannot be put down to one turn.
   const presumed = state.plan_id === null || state.plan_id === id ? undefined : null;
   state.plan_id = id;
 
-  if (event.type === "turn_started") {
-    // After an interruption the user may have taken over, so a turn that tells its writes owns only those.
-    await turns.sort(at, conversation.open?.writes.length ? null : presumed);
-    await turns.closeInterrupted(conversation, at);
-    turnUnderWay(conversation, at, event.prompt);
-  } else if (event.type === "task_finished") {
-    const talking = turnUnderWay(conversation, at);
-    await turns.sort(at, presumed);
-    const changes = turns.take(talking);
-    // Its work may have been recorded already, as a choice.
-    if (changes.length > 0)
-      await turns.cut(
-        talking,
-        { task: event.task, choice: event.task, rationale: event.rationale },
-        changes,
-      );
-  } else if (event.type === "turn_ended") {
-    const talking = turnUnderWay(conversation, at, event.prompt);
-    talking.open.reads.push(...(event.reads ?? []));
-    await turns.sort(at, presumed);
-    await turns.close(talking, event);
-  }
+  await follow({ turns: new Turns(engine, recorder, state), state, presumed }, entry);
   await recorder.commit((tx) => saveRecorder(tx, engine.location.worktree, state));
+  // An entry behind this one may need its copies.
+  if (queued(engine).length === 1) dropCopies(engine, state);
   if (recorder.conflicts.length > 0) {
-    noteFailure(engine, `${recorder.conflictError().message} Run \`agents plan apply --markers\`.`);
+    noteFailure(
+      engine,
+      `${recorder.conflictError().message} Run \`agents plan apply --markers ${recorder.draft.root.id}\`.`,
+    );
   }
 }

@@ -1,25 +1,34 @@
-import { readdirSync, readFileSync, rmSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import type { TurnEvent } from "../../domain/turn.js";
-import type { Snapshot } from "../../files/snapshot.js";
+import type { RepositoryState } from "../../domain/ownership/from-git.js";
+import type { TurnEvent } from "../../domain/recording.js";
+import type { Snapshot } from "../../files/snapshot/snapshot.js";
+import type { OpenTurn } from "../../store/recorders.js";
 import { unlessMissing } from "../../system/errno.js";
+import { removeAll } from "../../system/folder-tree.js";
 import { replaceFile } from "../../system/replace-file.js";
+import { BrokenFile, readSideJson } from "../../system/side-file.js";
 import type { Engine } from "../engine.js";
 
 /** The working folder at one moment. */
-export interface Look extends Snapshot {
+export interface FolderSnapshot extends Snapshot {
   head: string | null;
   branch: string | null;
+  /** By folder, with "" for the top one. An entry of store format 1 has none. */
+  repositories?: Record<string, RepositoryState>;
 }
 
 export interface Entry {
   event: TurnEvent;
   at: number;
-  /** Null for an event that takes no snapshot. */
-  look: Look | null;
+  /** The snapshot, or null for an event that takes none. The name is part of the stored format. */
+  look: FolderSnapshot | null;
+  copies?: OpenTurn["copies"];
 }
 
-const [WITH_LOOK, WITHOUT] = [".look.json", ".note.json"];
+const [WITH_SNAPSHOT, WITHOUT] = [".look.json", ".note.json"];
+
+const isEntry = (name: string) => name.endsWith(WITH_SNAPSHOT) || name.endsWith(WITHOUT);
 
 export function capturesFolder({ location }: Engine): string {
   return join(location.storeDir, "captures", location.worktree);
@@ -29,7 +38,7 @@ export function capturesFolder({ location }: Engine): string {
 export function enqueue(engine: Engine, entry: Entry): string {
   // The system's monotonic clock orders the entries of one millisecond.
   const order = `${entry.at}-${String(process.hrtime.bigint()).padStart(20, "0")}`;
-  const name = order + (entry.look ? WITH_LOOK : WITHOUT);
+  const name = order + (entry.look ? WITH_SNAPSHOT : WITHOUT);
   replaceFile(join(capturesFolder(engine), name), JSON.stringify(entry));
   return name;
 }
@@ -37,30 +46,40 @@ export function enqueue(engine: Engine, entry: Entry): string {
 /** The names of the entries, oldest first. */
 export function queued(engine: Engine): string[] {
   const names = unlessMissing(() => readdirSync(capturesFolder(engine))) ?? [];
-  return names.filter((name) => name.endsWith(WITH_LOOK) || name.endsWith(WITHOUT)).sort();
+  return names.filter(isEntry).sort();
 }
 
 export function countSnapshots(engine: Engine): number {
-  return queued(engine).filter((name) => name.endsWith(WITH_LOOK)).length;
+  return queued(engine).filter((name) => name.endsWith(WITH_SNAPSHOT)).length;
 }
 
-export function readEntry(engine: Engine, name: string): Entry {
-  return JSON.parse(readFileSync(join(capturesFolder(engine), name), "utf8"));
+function readEntryFile(file: string): Entry | BrokenFile | null {
+  return readSideJson<Entry>(
+    file,
+    ({ event, look }) =>
+      typeof event?.type === "string" && (look === null || /^[\da-f]{40}$/.test(look?.tree ?? "")),
+  );
+}
+
+export function readEntry(engine: Engine, name: string): Entry | BrokenFile | null {
+  return readEntryFile(join(capturesFolder(engine), name));
 }
 
 export function dequeue(engine: Engine, name: string): void {
-  rmSync(join(capturesFolder(engine), name));
+  removeAll(join(capturesFolder(engine), name));
 }
 
-/** The trees of the snapshots that wait, in any worktree. */
-export function queuedTrees({ location }: Engine): string[] {
+/** The entries that wait, in any worktree. */
+export function allQueued({ location }: Engine): (Entry | BrokenFile)[] {
   const folder = join(location.storeDir, "captures");
   const names =
     unlessMissing(() => readdirSync(folder, { recursive: true, encoding: "utf8" })) ?? [];
-  return names
-    .filter((name) => name.endsWith(WITH_LOOK))
-    .flatMap((name) => {
-      const text = unlessMissing(() => readFileSync(join(folder, name), "utf8"));
-      return text === null ? [] : JSON.parse(text).look.tree;
-    });
+  return names.filter(isEntry).flatMap((name) => readEntryFile(join(folder, name)) ?? []);
+}
+
+/** The trees of the snapshots that wait. A broken entry is never recorded, so it needs none. */
+export function queuedTrees(engine: Engine): string[] {
+  return allQueued(engine).flatMap((entry) =>
+    entry instanceof BrokenFile ? [] : (entry.look?.tree ?? []),
+  );
 }

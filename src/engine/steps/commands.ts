@@ -1,33 +1,30 @@
+// The user's own commands (`setup`, `verify` and `regenerate`), and the checkouts that they run in.
+
 import { delimiter } from "node:path";
-import { withoutMiddle } from "../actors/excerpt.js";
-import { isInside } from "../actors/inside.js";
-import { VENDORS } from "../actors/vendors.js";
-import { present } from "../domain/errors.js";
-import type { ProjectCommand } from "../domain/progress.js";
-import { type Environment, withoutGitVariables } from "../system/environment.js";
-import { supervise } from "../system/supervise.js";
-import { beforeDeadline } from "./deadline.js";
-import type { Engine } from "./engine.js";
-import type { Work } from "./work.js";
+import { stripVTControlCharacters } from "node:util";
+import { withoutMiddle } from "../../actors/excerpt.js";
+import { VENDORS } from "../../actors/vendors.js";
+import { missingPrograms, wordsOf } from "../../domain/checks/missing-package.js";
+import { present, RegraftError } from "../../domain/errors.js";
+import { isMakefile, isManifest } from "../../domain/paths.js";
+import type { ProjectCommand } from "../../domain/step/protocol.js";
+import type { PreparedCheckout, Use } from "../../files/checkout/pool.js";
+import { type Environment, withoutGitVariables } from "../../system/environment.js";
+import { isInside } from "../../system/paths.js";
+import { supervise } from "../../system/supervise.js";
+import type { Engine } from "../engine.js";
+import { beforeDeadline, type CommandFailure, type Session } from "./session.js";
 
 const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 
-export interface CommandFailure {
-  name: ProjectCommand;
-  command: string;
-  /** How it ended, such as "exited with 1". */
-  ending: string;
-  /** Stdout and stderr, in the order in which they were written. */
-  output: string;
-}
-
 /** Runs one of the user's own commands in a scratch checkout. Gives null if it passes. */
 export async function runProjectCommand(
-  { engine, session }: Work,
+  session: Session,
   name: ProjectCommand,
   folder: string,
   stop: AbortSignal,
 ): Promise<CommandFailure | null> {
+  const { engine } = session;
   const command = present(session.commands[name], `the ${name} command`);
   session.emit({ type: "command_started", name, command });
   const {
@@ -55,7 +52,9 @@ export async function runProjectCommand(
     name,
     command,
     ending,
-    output: engine.keys.hide(stdout.toString()).replaceAll(`${folder}/`, ""),
+    output: engine.keys
+      .hide(stripVTControlCharacters(stdout.toString()))
+      .replaceAll(`${folder}/`, ""),
   };
 }
 
@@ -82,4 +81,56 @@ function environmentFor({ env, location: { root } }: Engine): Environment {
     .filter((folder) => !isUsers(folder))
     .join(delimiter);
   return { ...variables, PATH, REGRAFT_PROJECT_DIR: root };
+}
+
+const SHOWN_IN_WARNING = 400;
+
+/** Does a job in a scratch checkout that has the carried files, and in which the setup has run. */
+export function withCheckout<T>(
+  session: Session,
+  tree: string,
+  signal: AbortSignal,
+  job: (checkout: PreparedCheckout, setupFailure: CommandFailure | null) => Promise<T>,
+  use: Use = { purpose: "step" },
+): Promise<T> {
+  const { engine, isGenerated } = session;
+  const command = session.commands.setup;
+  const named = new Set(wordsOf(command ?? "").map((word) => word.replace(/^\.\//, "")));
+  let failure: CommandFailure | null = null;
+
+  const setup = command && {
+    command,
+    reads: (path: string) =>
+      isManifest(path) ||
+      named.has(path) ||
+      isGenerated(path) ||
+      (named.has("make") && isMakefile(path)),
+    async run(folder: string) {
+      failure = await runProjectCommand(session, "setup", folder, signal);
+      return failure === null;
+    },
+  };
+  const extras = { from: engine.location.root, carry: session.carry, setup: setup || null };
+  return engine.files.checkouts.use(tree, (checkout) => job(checkout, failure), extras, use);
+}
+
+/**
+ * A step goes ahead after a setup that failed, since it may be what adds or mends the manifest.
+ * No step can install a program on this machine, so without one the check could never pass.
+ */
+export function goOnWithoutSetup(session: Session, failure: CommandFailure): void {
+  const text = failureText(failure, SHOWN_IN_WARNING);
+  const program = missingPrograms(failure.output).find(
+    (name) => !name.includes("/") && wordsOf(failure.command).includes(name),
+  );
+  if (program && failure.ending === "exited with 127" && session.commands.verify !== null) {
+    throw new RegraftError(
+      "verify_failed",
+      `The setup needs ${program}, which is not installed.\n${text}`,
+      {
+        hint: `Install ${program}, or give another command with --setup.`,
+      },
+    );
+  }
+  session.warn(`A step ran without its setup. ${text}`);
 }

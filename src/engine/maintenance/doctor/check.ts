@@ -1,5 +1,5 @@
-import { asRegraftError } from "../../domain/errors.js";
-import type { Check } from "../../domain/upkeep.js";
+import { asRegraftError } from "../../../domain/errors.js";
+import type { Check } from "../../../domain/plan/reports.js";
 
 export type Finding = Omit<Check, "name">;
 
@@ -19,10 +19,10 @@ export const failed = (message: string, hint: string): Finding => ({
 export async function check(
   name: string,
   remedy: string,
-  look: () => Promise<Finding> | Finding,
+  examine: () => Promise<Finding> | Finding,
 ): Promise<Check> {
   try {
-    return { name, ...(await look()) };
+    return { name, ...(await examine()) };
   } catch (thrown) {
     const { message, hint } = asRegraftError(thrown);
     return { name, ...failed(message, hint ?? remedy) };

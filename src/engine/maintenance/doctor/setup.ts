@@ -1,12 +1,12 @@
-import { createActor } from "../../actors/create.js";
-import { discoverActors } from "../../actors/discover.js";
-import { openShell } from "../../actors/shell/shell.js";
-import { listed } from "../../domain/text.js";
-import type { Check } from "../../domain/upkeep.js";
-import { Git } from "../../files/git.js";
-import { inTemporaryFolder } from "../../files/temporary.js";
-import type { Environment } from "../../system/environment.js";
-import type { Engine } from "../engine.js";
+import { createActor } from "../../../actors/create.js";
+import { discoverActors } from "../../../actors/discover.js";
+import { openShell } from "../../../actors/shell/shell.js";
+import type { Check } from "../../../domain/plan/reports.js";
+import { listed } from "../../../domain/text.js";
+import { inTemporaryFolder } from "../../../files/disk.js";
+import { Git } from "../../../files/git/git.js";
+import type { Environment } from "../../../system/environment.js";
+import type { Engine } from "../../engine.js";
 import { check, failed, ok, warning } from "./check.js";
 
 type Setup = Pick<Engine, "env" | "location" | "settings">;
@@ -24,28 +24,24 @@ export function checkGit(env: Environment): Promise<Check> {
 }
 
 export function checkSettings({ settings }: Setup): Promise<Check> {
-  return check(
-    "settings",
-    "Correct that value, or take it out with `agents config unset KEY`.",
-    () => {
-      const changed = settings.list().filter(({ source }) => source !== "default");
-      const [unknown] = settings.unknown();
-      if (unknown) {
-        return warning(
-          `${unknown.file} has "${unknown.key}", which is no setting.`,
-          "Correct its name there. `agents config` lists the settings.",
-        );
-      }
-      return ok(
-        changed.length === 0
-          ? "all are the defaults"
-          : `set: ${listed(
-              changed.map(({ key }) => key),
-              10,
-            )}`,
+  return check("settings", "`agents config` lists the settings.", () => {
+    const changed = settings.list().filter(({ source }) => source !== "default");
+    const [unknown] = settings.unknown();
+    if (unknown) {
+      return warning(
+        `${unknown.file} has "${unknown.key}", which is no setting.`,
+        "Correct its name there. `agents config` lists the settings.",
       );
-    },
-  );
+    }
+    return ok(
+      changed.length === 0
+        ? "all are the defaults"
+        : `set: ${listed(
+            changed.map(({ key }) => key),
+            10,
+          )}`,
+    );
+  });
 }
 
 /** It sends nothing to a model, since that would cost money. `remembered` is the latest plan's. */
