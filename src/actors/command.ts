@@ -1,13 +1,13 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { stripVTControlCharacters } from "node:util";
-import { decodeText, NOT_TEXT } from "../domain/decode.js";
 import { RegraftError } from "../domain/errors.js";
-import type { Actor, StepAnswer } from "../domain/protocol.js";
+import type { Actor, StepAnswer } from "../domain/step/protocol.js";
 import { withoutGitVariables } from "../system/environment.js";
+import { inputText, NOT_TEXT } from "../system/input-text.js";
 import { type Outcome, supervise } from "../system/supervise.js";
 import { oneLine, tail } from "./excerpt.js";
-import type { ActorOptions } from "./options.js";
+import type { ActorOptions } from "./spec.js";
 
 const MAX_OUTPUT_MIB = 32;
 const NOT_FOUND = 127;
@@ -61,7 +61,7 @@ function describeExit({ code, signal, stderr }: Outcome): string {
 
 /** The engine checks the answer's shape, as it does for every actor. */
 function parseOutput(stdout: Buffer): StepAnswer {
-  const text = decodeText(stdout)?.trim();
+  const text = inputText(stdout)?.trim();
   if (text === undefined) {
     throw new RegraftError("bad_answer", `What the actor's command printed ${NOT_TEXT}.`, {
       hint: "Have it print UTF-8.",

@@ -1,7 +1,7 @@
-import type { Actor } from "../domain/protocol.js";
+import { resolve } from "node:path";
+import type { Actor } from "../domain/step/protocol.js";
 import { resolveEndpoint } from "./endpoint.js";
-import type { ActorOptions } from "./options.js";
-import { parseSpec } from "./spec.js";
+import { type ActorOptions, parseSpec } from "./spec.js";
 import { isVendorName } from "./vendors.js";
 
 /** Builds the actor that a spec names. A spec that cannot work is refused before any step runs. */
@@ -13,7 +13,7 @@ export async function createActor(spec: string, options: ActorOptions): Promise<
       import("./model/actor.js"),
       import("./vendor/connect.js"),
     ]);
-    const model = await connect(endpoint);
+    const model = await connect(endpoint, options.maxOutputTokens);
     return modelActor(() => model, options);
   }
   if (kind === "command") return (await import("./command.js")).commandActor(argument, options);
@@ -21,4 +21,12 @@ export async function createActor(spec: string, options: ActorOptions): Promise<
   const { launchOfAgent, launchOfCommand } = await import("./acp/launch.js");
   const launch = kind === "acp" ? launchOfCommand(argument) : launchOfAgent(kind, options.env);
   return (await import("./acp/actor.js")).acpActor(launch, options);
+}
+
+/** Whether an actor knows the `edit` step. A program does not, nor does a transcript that has none. */
+export async function knowsEditStep(spec: string, projectDir: string): Promise<boolean> {
+  const { kind, argument } = parseSpec(spec);
+  if (kind !== "replay") return kind !== "command";
+  const { loadTranscript } = await import("./replay/transcript.js");
+  return loadTranscript(resolve(projectDir, argument)).steps.some((step) => step.kind === "edit");
 }

@@ -1,3 +1,4 @@
+// Reads a model server's address, key and proxy from the environment.
 import { RegraftError, ValueError } from "../domain/errors.js";
 import type { Environment } from "../system/environment.js";
 import { VENDORS, type Vendor, type VendorName } from "./vendors.js";
@@ -16,8 +17,26 @@ export interface Endpoint {
   /** The variable that gave the base URL, or null for the vendor's default. */
   urlVariable: string | null;
   key: Variable | null;
+  proxy?: HttpProxy;
+  /** The context length that the user wants from Ollama. */
+  contextTokens?: number;
 }
 
+interface HttpProxy {
+  variable: string;
+  /** It may hold a password. */
+  url: string;
+  /** The hosts that are reached directly, as `NO_PROXY` lists them. */
+  exceptions: string;
+}
+
+export const PROXY_VARIABLES = {
+  https: ["https_proxy", "HTTPS_PROXY"],
+  http: ["http_proxy", "HTTP_PROXY"],
+  exceptions: ["no_proxy", "NO_PROXY"],
+};
+
+const THIS_MACHINE = /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/;
 const OLLAMA_PORT = 11434;
 
 /** The first of these variables that is set and not blank. */
@@ -53,7 +72,33 @@ export function resolveEndpoint(vendor: VendorName, model: string, env: Environm
     const [name] = urlVariables;
     throw missing(name, `Export the server's address, such as ${name}=http://localhost:8000/v1.`);
   }
-  return { vendor, model, baseUrl, urlVariable: url?.name ?? null, key };
+  const proxy = proxyFor(new URL(baseUrl), env);
+  const contextTokens = vendor === "ollama" ? ollamaContext(env) : undefined;
+  return { vendor, model, baseUrl, urlVariable: url?.name ?? null, key, proxy, contextTokens };
+}
+
+function proxyFor({ protocol, hostname }: URL, env: Environment): HttpProxy | undefined {
+  const isPlain = protocol === "http:";
+  const given = firstSet(env, PROXY_VARIABLES[isPlain ? "http" : "https"]);
+  if (given === null || (isPlain && THIS_MACHINE.test(hostname))) return undefined;
+  const url = given.value.includes("://") ? given.value : `http://${given.value}`;
+  if (!/^https?:/i.test(url) || !URL.canParse(url)) {
+    throw new ValueError(`${given.name} is not the address of an HTTP proxy.`, {
+      hint: "Write it as http://HOST:PORT or http://USER:PASSWORD@HOST:PORT, or unset it.",
+    });
+  }
+  const exceptions = firstSet(env, PROXY_VARIABLES.exceptions)?.value ?? "";
+  return { variable: given.name, url, exceptions };
+}
+
+function ollamaContext(env: Environment): number | undefined {
+  const given = firstSet(env, ["OLLAMA_CONTEXT_LENGTH"]);
+  if (given === null) return undefined;
+  // To Ollama, 0 means that none was chosen.
+  if (/^\d{1,9}$/.test(given.value)) return Number(given.value) || undefined;
+  throw new ValueError(`${given.name} must be a whole number of tokens.`, {
+    hint: "Correct the variable, or unset it.",
+  });
 }
 
 function parseBaseUrl({ name, value }: Variable, version: string | null): string {

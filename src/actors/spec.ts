@@ -1,4 +1,7 @@
+// What an actor is built from: the spec that `--actor` takes, and the options beside it.
 import { ValueError } from "../domain/errors.js";
+import type { ShellMode } from "../domain/step/protocol.js";
+import type { Environment } from "../system/environment.js";
 import { AGENT_NAMES, type AgentName, isAgentName } from "./acp/agents.js";
 import { isVendorName, VENDOR_NAMES, VENDORS, type VendorName } from "./vendors.js";
 
@@ -34,4 +37,14 @@ export function parseSpec(spec: string): Spec {
     ...Object.values(OTHER_FORMS),
   ];
   throw new ValueError(`"${spec}" is not an actor.`, { hint: `Use one of ${forms.join(", ")}.` });
+}
+
+/** What any actor is built from. */
+export interface ActorOptions {
+  env: Environment;
+  /** The user's working folder. */
+  projectDir: string;
+  shell: ShellMode;
+  /** The longest reply to ask a model for. */
+  maxOutputTokens?: number;
 }

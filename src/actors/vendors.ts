@@ -13,7 +13,7 @@ export interface Vendor {
 
 export const VENDORS = {
   anthropic: {
-    keyVariables: ["ANTHROPIC_API_KEY"],
+    keyVariables: ["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"],
     needsKey: true,
     urlVariables: ["ANTHROPIC_BASE_URL"],
     defaultUrl: "https://api.anthropic.com/v1",
@@ -35,6 +35,22 @@ export const VENDORS = {
     defaultUrl: "https://generativelanguage.googleapis.com/v1beta",
     version: "v1beta",
     exampleModel: "gemini-3.5-flash",
+  },
+  openrouter: {
+    keyVariables: ["OPENROUTER_API_KEY"],
+    needsKey: true,
+    urlVariables: ["OPENROUTER_BASE_URL"],
+    defaultUrl: "https://openrouter.ai/api/v1",
+    version: null,
+    exampleModel: "anthropic/claude-sonnet-5.5",
+  },
+  deepseek: {
+    keyVariables: ["DEEPSEEK_API_KEY"],
+    needsKey: true,
+    urlVariables: ["DEEPSEEK_BASE_URL"],
+    defaultUrl: "https://api.deepseek.com",
+    version: null,
+    exampleModel: "deepseek-flash",
   },
   ollama: {
     keyVariables: ["REGRAFT_API_KEY"],

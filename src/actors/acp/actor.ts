@@ -1,19 +1,18 @@
 import { interrupted } from "../../domain/errors.js";
-import type { Actor, StepAnswer, StepContext } from "../../domain/protocol.js";
+import type { Actor, StepAnswer, StepContext } from "../../domain/step/protocol.js";
 import { withoutGitVariables } from "../../system/environment.js";
-import { openingText } from "../model/opening.js";
-import type { ActorOptions } from "../options.js";
+import { openingText } from "../model/prompt.js";
 import aboutTools from "../prompts/agent.md";
 import { openShell, type ShellAccess } from "../shell/shell.js";
+import type { ActorOptions } from "../spec.js";
 import { answerTool } from "../tools/answer.js";
 import { Checkout } from "../tools/checkout.js";
 import { runTool } from "../tools/run.js";
-import type { Tool } from "../tools/tool.js";
+import { refusedInReview, type Tool } from "../tools/tool.js";
 import { withAgent } from "./connection.js";
-import { converse } from "./conversation.js";
+import { allowedSilence, converse } from "./conversation.js";
 import type { Launch } from "./launch.js";
 import { Observer } from "./observer.js";
-import { allowedSilence } from "./silence.js";
 import { serveTools } from "./tool-server.js";
 
 /** The user's own coding agent, started afresh for each step and driven over ACP. */
@@ -22,7 +21,7 @@ export function acpActor(launch: Launch, options: ActorOptions): Actor {
   const silence = allowedSilence(options.env);
 
   let access: Promise<ShellAccess> | undefined;
-  /** The agent's own shell cannot be confined from outside, so it is lent ours. */
+  /** The agent's own shell cannot be confined from outside, so it is offered ours. */
   const confinedShell = async ({ folder, report }: StepContext): Promise<Tool[]> => {
     if (shell === "free" || shell === "off") return [];
     access ??= openShell(options, folder);
@@ -33,7 +32,7 @@ export function acpActor(launch: Launch, options: ActorOptions): Actor {
 
   return {
     async step(request, context) {
-      const { report, assertBudget } = context;
+      const { report, assertBudget, inspect } = context;
       assertBudget();
       const isReview = request.kind === "review";
       const checkout = new Checkout(context.folder);
@@ -49,9 +48,10 @@ export function acpActor(launch: Launch, options: ActorOptions): Actor {
       };
 
       const answers: StepAnswer[] = [];
+      const lent = await confinedShell(context);
       const tools = [
-        answerTool(request.kind, context.check, (it) => answers.push(it)),
-        ...(isReview ? [] : await confinedShell(context)),
+        answerTool(context.check, (it) => answers.push(it)),
+        ...(isReview ? lent.map(refusedInReview) : lent),
       ];
       const failed = new AbortController();
       const signal = AbortSignal.any([context.signal, failed.signal]);
@@ -61,9 +61,8 @@ export function acpActor(launch: Launch, options: ActorOptions): Actor {
       try {
         const answer = await withAgent(launch, observer.app, { cwd, env, signal }, (connection) =>
           converse(connection, {
-            ...{ launch, cwd, opening, observer, silence, assertBudget },
+            ...{ launch, cwd, opening, observer, silence, assertBudget, inspect, report, answers },
             server: server.address,
-            answer: () => answers.at(-1),
           }),
         );
         // Usage counts as the agent reported it, never as its model claims.

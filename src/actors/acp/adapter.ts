@@ -1,6 +1,8 @@
+// Finds and installs the npm packages through which some coding agents speak ACP.
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { RegraftError, ValueError } from "../../domain/errors.js";
+import { shellWord } from "../../domain/text.js";
 import type { Environment } from "../../system/environment.js";
 import { supervise } from "../../system/supervise.js";
 import { cacheHome } from "../../system/user-folders.js";
@@ -8,7 +10,7 @@ import { tail } from "../excerpt.js";
 import { findProgram } from "../search-path.js";
 import type { Adapter } from "./agents.js";
 
-/** A face that has someone to ask may mend this with `installAdapter`. */
+/** A caller that can ask the user may fix this with `installAdapter`. */
 export class MissingAdapterError extends ValueError {
   readonly adapter: Adapter;
 
@@ -56,7 +58,5 @@ function installCommand(adapter: Adapter, env: Environment): string[] {
 }
 
 function asTyped(command: string[]): string {
-  return command
-    .map((word) => (/^[\w@./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`))
-    .join(" ");
+  return command.map(shellWord).join(" ");
 }

@@ -1,3 +1,4 @@
+// The coding agents that `--actor` knows by name, and how each is started.
 /** A package that makes an agent speak ACP. It brings its own copy of the agent. */
 export interface Adapter {
   package: string;

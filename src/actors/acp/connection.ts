@@ -1,7 +1,9 @@
+// Runs a coding agent as a child process, and connects to it over the Agent Client Protocol (ACP).
 import { Readable, Writable } from "node:stream";
 import {
   type ClientApp,
   type ClientContext,
+  MessageTooLargeError,
   ndJsonStream,
   RequestError,
 } from "@agentclientprotocol/sdk";
@@ -14,25 +16,25 @@ import type { Launch } from "./launch.js";
 
 export interface Connection {
   agent: ClientContext;
-  /** From now on, the talk fails when the agent sends nothing for this long. */
-  limitSilence(seconds: number): void;
+  /** From now on, the connection fails when the agent sends nothing for this long. Null lifts the limit. */
+  limitSilence(seconds: number | null): void;
 }
 
-interface Place {
+interface StartOptions {
   cwd: string;
   env: Environment;
-  /** Ends the talk, which then rejects with the signal's reason. */
+  /** Closes the connection, and `withAgent` then rejects with the signal's reason. */
   signal: AbortSignal;
 }
 
 const MAX_STDERR = 1500;
 
-/** Starts an agent and talks with it. However that ends, none of its processes is left. */
+/** Starts an agent and passes the connection to `use`. However that ends, none of its processes is left. */
 export async function withAgent<T>(
   launch: Launch,
   app: ClientApp,
-  { cwd, env, signal }: Place,
-  talk: (connection: Connection) => Promise<T>,
+  { cwd, env, signal }: StartOptions,
+  use: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   const tree = await startTree(launch.argv, { cwd, env });
   let stderr = "";
@@ -50,9 +52,9 @@ export async function withAgent<T>(
   });
   const connection = app.connect({ ...stream, readable: stream.readable.pipeThrough(heard) });
 
-  let verdict: unknown;
+  let stopReason: unknown;
   const stop = (error: unknown) => {
-    verdict ??= error;
+    stopReason ??= error;
     connection.close(error);
   };
   const onAbort = () => stop(signal.reason);
@@ -62,16 +64,23 @@ export async function withAgent<T>(
 
   try {
     signal.throwIfAborted();
-    return await talk({
+    return await use({
       agent: connection.agent,
       limitSilence(seconds) {
         clearTimeout(timer);
-        timer = setTimeout(() => stop(silent(launch, seconds, stderr)), seconds * 1000);
+        timer =
+          seconds === null
+            ? undefined
+            : setTimeout(() => stop(silent(launch, seconds, stderr)), seconds * 1000);
       },
     });
   } catch (error) {
-    if (verdict !== undefined) throw verdict;
+    if (stopReason !== undefined) throw stopReason;
     if (error instanceof RequestError) throw refusedRequest(launch, error);
+    if (error instanceof MessageTooLargeError) {
+      const message = `${launch.title} sent a message of more than 32 MiB, and was stopped.`;
+      throw new RegraftError("actor_failed", message, { hint: "Check that it speaks ACP." });
+    }
     if (error instanceof RegraftError || !connection.signal.aborted) throw error;
     await tree.kill();
     throw exited(launch, await tree.ended, stderr);

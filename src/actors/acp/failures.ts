@@ -5,7 +5,8 @@ import { RegraftError } from "../../domain/errors.js";
 import type { Ending } from "../../system/process-tree.js";
 import { oneLine } from "../excerpt.js";
 import type { Launch } from "./launch.js";
-import { SILENCE_VARIABLE } from "./silence.js";
+
+export const SILENCE_VARIABLE = "REGRAFT_AGENT_TIMEOUT";
 
 const NOT_FOUND = 127;
 const AUTH_REQUIRED = RequestError.authRequired().code;
@@ -21,7 +22,7 @@ export function refusedRequest(launch: Launch, error: RequestError): RegraftErro
   const said = oneLine(`${error.message} ${data}`, 500);
   if (error.code === AUTH_REQUIRED) return loggedOut(launch, said);
   return (
-    accountTrouble(launch, `${error.code} ${error.message} ${data}`, said) ??
+    accountError(launch, `${error.code} ${error.message} ${data}`, said) ??
     new RegraftError("actor_failed", `${launch.title} failed: ${said}`, { cause: error })
   );
 }
@@ -31,7 +32,7 @@ export function unanswered(launch: Launch, reason: StopReason, lastWords: string
   const said = oneLine(lastWords, 500);
   const how = reason === "end_turn" ? "ended its turn" : `stopped (${reason})`;
   return (
-    accountTrouble(launch, lastWords, said) ??
+    accountError(launch, lastWords, said) ??
     new RegraftError(
       reason === "end_turn" ? "bad_answer" : "actor_failed",
       `${launch.title} ${how} without an answer${said ? `, and said: ${said}` : "."}`,
@@ -58,7 +59,7 @@ export function silent(launch: Launch, seconds: number, stderr: string): Regraft
   );
 }
 
-function accountTrouble(launch: Launch, evidence: string, said: string): RegraftError | null {
+function accountError(launch: Launch, evidence: string, said: string): RegraftError | null {
   if (LIMITED.test(evidence)) {
     return new RegraftError("rate_limited", `${launch.title} has hit a usage limit: ${said}`);
   }

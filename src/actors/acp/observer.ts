@@ -6,10 +6,9 @@ import {
   type SessionUpdate,
 } from "@agentclientprotocol/sdk";
 import * as z from "zod";
-import type { StepContext } from "../../domain/protocol.js";
+import type { StepContext } from "../../domain/step/protocol.js";
 import { oneLine, tail } from "../excerpt.js";
-import { objectionTo, type Rules, verdict } from "./permissions.js";
-import { ToolCalls } from "./tool-calls.js";
+import { objectionTo, permissionResponse, type Rules, ToolCalls } from "./tool-calls.js";
 
 const count = z.int().nonnegative();
 
@@ -18,7 +17,7 @@ const withUsage = z.object({
   usage: z.object({ inputTokens: count, outputTokens: count, totalTokens: count.catch(0) }),
 });
 
-/** Our side of one step's session: it follows what the agent does, and rules on what it asks. */
+/** Our side of one step's session: it follows what the agent does, and answers what it asks. */
 export class Observer {
   readonly calls = new ToolCalls();
   /** What the agent has said since its last tool call or prompt. */
@@ -39,7 +38,7 @@ export class Observer {
   get app(): ClientApp {
     return client({ name: "regraft" })
       .onNotification("session/update", ({ params }) => this.#follow(params.update))
-      .onRequest("session/request_permission", ({ params }) => this.#rule(params));
+      .onRequest("session/request_permission", ({ params }) => this.#decide(params));
   }
 
   countTurn(response: PromptResponse): void {
@@ -68,26 +67,26 @@ export class Observer {
       this.lastWords = "";
       const { isOurs } = this.calls.note(update);
       if (update.title && !isOurs)
-        this.#report({ type: "activity", text: this.#brief(update.title) });
+        this.#report({ type: "activity", text: this.#shortTitle(update.title) });
     }
   }
 
-  #rule({ toolCall, options }: RequestPermissionRequest) {
+  #decide({ toolCall, options }: RequestPermissionRequest) {
     const call = this.calls.note(toolCall);
     const objection =
       objectionTo(call, this.#rules) ??
       (options.some(({ kind }) => kind === "allow_once") ? null : "it cannot be allowed just once");
     if (objection !== null) {
-      const what = this.#brief(call.title || call.kind);
+      const what = this.#shortTitle(call.title || call.kind);
       this.#report({
         type: "warning",
         text: `${this.#title} was refused "${what}": ${objection}.`,
       });
     }
-    return verdict(options, objection === null);
+    return permissionResponse(options, objection === null);
   }
 
-  #brief(title: string): string {
+  #shortTitle(title: string): string {
     return oneLine(title.replaceAll(`${this.#rules.checkout.root}/`, ""), 80);
   }
 }

@@ -1,3 +1,4 @@
+// An MCP server for one step, through which a coding agent calls `answer` and `run_command`.
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { createServer, type Socket } from "node:net";
@@ -6,7 +7,9 @@ import { join } from "node:path";
 import type { McpServerStdio } from "@agentclientprotocol/sdk";
 import { type Tool as McpTool, Server } from "@modelcontextprotocol/server";
 import { StdioServerTransport, serveStdio } from "@modelcontextprotocol/server/stdio";
-import { type Tool, type ToolContext, ToolError } from "../tools/tool.js";
+import { withProgress } from "../../system/mcp-progress.js";
+import { ToolError } from "../tools/checkout.js";
+import type { Tool, ToolContext } from "../tools/tool.js";
 
 /** `prompts/agent.md` names it too. */
 export const SERVER_NAME = "regraft-step";
@@ -27,7 +30,7 @@ export interface ToolServer {
   close(): Promise<void>;
 }
 
-/** Offers tools to an agent over MCP. `fail` hears of errors that are not the agent's to mend. */
+/** Offers tools to an agent over MCP. `fail` hears of errors that are not the agent's to fix. */
 export async function serveTools(
   tools: Tool[],
   context: ToolContext,
@@ -51,8 +54,10 @@ export async function serveTools(
   const makeServer = () => {
     const server = new Server({ name: SERVER_NAME, version: "1" }, { capabilities: { tools: {} } });
     server.setRequestHandler("tools/list", () => ({ tools: tools.map(describe) }));
-    server.setRequestHandler("tools/call", ({ params }, { mcpReq }) => {
-      const running = call(params.name, params.arguments ?? {}, mcpReq.signal);
+    server.setRequestHandler("tools/call", ({ params }, request) => {
+      const running = withProgress(request, fail, () =>
+        call(params.name, params.arguments ?? {}, request.mcpReq.signal),
+      );
       calls.push(running);
       return running;
     });

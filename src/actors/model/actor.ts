@@ -1,18 +1,10 @@
-import type { Actor, StepRequest } from "../../domain/protocol.js";
-import type { ActorOptions } from "../options.js";
+import type { Actor, StepRequest } from "../../domain/step/protocol.js";
 import { openShell, type ShellAccess } from "../shell/shell.js";
-import { deleteTool } from "../tools/delete.js";
-import { editTool } from "../tools/edit.js";
-import { listTool } from "../tools/list.js";
-import { readTool } from "../tools/read.js";
-import { runTool } from "../tools/run.js";
-import { searchTool } from "../tools/search.js";
-import { writeTool } from "../tools/write.js";
+import type { ActorOptions } from "../spec.js";
+import { Checkout } from "../tools/checkout.js";
 import { runLoop } from "./loop.js";
 import type { Model } from "./model.js";
-
-const LOOKING = [listTool, searchTool, readTool];
-const CHANGING = [writeTool, editTool, deleteTool];
+import { openingMessages } from "./prompt.js";
 
 /** The built-in actor: a model that works through tools until it answers. */
 export function modelActor(
@@ -23,13 +15,11 @@ export function modelActor(
   return {
     async step(request, context) {
       const model = modelFor(request);
-      if (request.kind === "review") return runLoop(model, LOOKING, request, context);
-
       access ??= openShell(options, context.folder);
       const { shell, warning } = await access;
       if (warning !== null) context.report({ type: "warning", text: warning });
-      const tools = [...LOOKING, ...CHANGING, ...(shell === null ? [] : [runTool(shell)])];
-      return runLoop(model, tools, request, context);
+      const opening = openingMessages(request, new Checkout(context.folder));
+      return runLoop(model, { ...opening, step: request }, shell, context);
     },
   };
 }

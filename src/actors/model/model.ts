@@ -1,26 +1,9 @@
-import type {
-  LanguageModelV3FunctionTool,
-  LanguageModelV3Prompt,
-  LanguageModelV3ReasoningPart,
-  LanguageModelV3TextPart,
-  LanguageModelV3ToolCallPart,
-} from "@ai-sdk/provider";
-import type { StepContext, Usage } from "../../domain/protocol.js";
+import { ReadableStream } from "node:stream/web";
+import type { LanguageModelV3CallOptions, LanguageModelV3StreamPart } from "@ai-sdk/provider";
+import type { StepContext, Usage } from "../../domain/step/protocol.js";
 
-/** A tool call whose arguments are still the text that the model wrote. */
-export type Call = LanguageModelV3ToolCallPart & { input: string };
-
-export interface Reply {
-  /** In order, and with the signatures that vendors want back in the next request. */
-  parts: (LanguageModelV3TextPart | LanguageModelV3ReasoningPart | Call)[];
-  /** `garbled` is a tool call that cannot be parsed, and `runaway` a reply that we stopped. */
-  ending: "complete" | "cut_off" | "garbled" | "refused" | "runaway";
-  /** Null where the server does not count tokens. */
-  usage: Usage | null;
-}
-
-/** What a server that can is asked to hold the reply to. */
-export type Demand = "nothing" | "calls" | "one_call";
+/** All the events of one reply, from its first to its `finish`. */
+export type Reply = LanguageModelV3StreamPart[];
 
 /** What the tool loop talks to: a vendor's model, or a transcript. */
 export interface Model {
@@ -28,11 +11,22 @@ export interface Model {
   name: string;
   /** A transcript cannot answer again, so its answers are taken as they are written. */
   isTranscript?: boolean;
-  /** Throws a RegraftError where no reply can be had. */
-  reply(
-    conversation: LanguageModelV3Prompt,
-    tools: LanguageModelV3FunctionTool[],
+  /** Throws a RegraftError where no reply can be had. `usage` is null if no tokens were counted. */
+  request(
+    options: LanguageModelV3CallOptions,
     context: StepContext,
-    demand: Demand,
-  ): Promise<Reply>;
+  ): Promise<{ reply: Reply; usage: Usage | null }>;
+}
+
+/** The event that ends a reply which no server finished, and which so has no token counts. */
+export function finish(unified: "tool-calls" | "length" | "error"): LanguageModelV3StreamPart {
+  const none = undefined;
+  const inputTokens = { total: none, noCache: none, cacheRead: none, cacheWrite: none };
+  const outputTokens = { total: none, text: none, reasoning: none };
+  const usage = { inputTokens, outputTokens };
+  return { type: "finish", finishReason: { unified, raw: none }, usage };
+}
+
+export function streamOf(reply: Reply): { stream: ReadableStream<LanguageModelV3StreamPart> } {
+  return { stream: ReadableStream.from(reply) };
 }

@@ -1,5 +1,6 @@
-import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
-import type { Brief, Guidance, StepKind, StepRequest } from "../../domain/protocol.js";
+// Writes a step's request as the prompt that a model or a coding agent starts from.
+import type { ModelMessage } from "ai";
+import type { Brief, Guidance, StepKind, StepRequest } from "../../domain/step/protocol.js";
 import { withoutMiddle } from "../excerpt.js";
 import again from "../prompts/again.md";
 import amend from "../prompts/amend.md";
@@ -11,52 +12,58 @@ import repair from "../prompts/repair.md";
 import review from "../prompts/review.md";
 import root from "../prompts/root.md";
 import system from "../prompts/system.md";
+import tree from "../prompts/tree.md";
 import work from "../prompts/work.md";
 import type { Checkout } from "../tools/checkout.js";
-import { listFiles } from "../tools/list.js";
+import { listFiles } from "../tools/find.js";
+import { editSections } from "./edit-prompt.js";
+import { failureSection, hanging, paragraphs, section, taskSection } from "./sections.js";
 
-const INSTRUCTIONS: Record<StepKind, string[]> = {
-  decide: [system, work, decide],
-  amend: [system, work, amend],
-  redo: [system, work, redo],
-  merge: [system, work, merge],
-  repair: [system, work, repair],
-  review: [system, review],
+const INSTRUCTIONS: Record<Exclude<StepKind, "edit">, string[]> = {
+  decide: [tree, work, decide],
+  amend: [tree, work, amend],
+  redo: [tree, work, redo],
+  merge: [tree, work, merge],
+  repair: [tree, work, repair],
+  review: [tree, review],
 };
 
 /** With this many ancestors, a step is told to split no further. */
-export const DEEP = 3;
+const MAX_DEPTH = 3;
 const MAX_FILES_LISTED = 100;
 const MAX_FILES_PER_BRIEF = 12;
 const MAX_DIFF = 40_000;
-const MAX_FAILURE = 16_000;
 
-/** What steps share comes first, and in a part of its own, so that vendors' prompt caches hit. */
-export function openingMessages(request: StepRequest, checkout: Checkout): LanguageModelV3Prompt {
-  const { shared, own } = briefing(request, checkout);
-  return [
-    { role: "system", content: paragraphs(INSTRUCTIONS[request.kind]) },
-    {
-      role: "user",
-      content: [
-        { type: "text", text: `${paragraphs(shared)}\n\n` },
-        { type: "text", text: paragraphs(own) },
-      ],
-    },
-  ];
+/**
+ * Every kind of step has the same system text. What the steps of one kind share comes next, and in
+ * a part of its own, so that vendors' prompt caches hit.
+ */
+export function openingMessages(
+  request: StepRequest,
+  checkout: Checkout,
+): { system: string; messages: ModelMessage[] } {
+  const { shared, own } = sectionsOf(request, checkout);
+  const texts = [...(shared.length > 0 ? [`${paragraphs(shared)}\n\n`] : []), paragraphs(own)];
+  return {
+    system: system.trim(),
+    messages: [{ role: "user", content: texts.map((text) => ({ type: "text", text })) }],
+  };
 }
 
 /** The same as one text, for an agent that has a system prompt and tools of its own. */
 export function openingText(request: StepRequest, checkout: Checkout, aboutTools: string): string {
-  const { shared, own } = briefing(request, checkout);
-  return paragraphs([...INSTRUCTIONS[request.kind], aboutTools, ...shared, ...own]);
+  const { shared, own } = sectionsOf(request, checkout);
+  return paragraphs([system, aboutTools, ...shared, ...own]);
 }
 
-function briefing(request: StepRequest, checkout: Checkout): { shared: string[]; own: string[] } {
-  const { kind, decision_id, previous, failure } = request;
+function sectionsOf(request: StepRequest, checkout: Checkout): { shared: string[]; own: string[] } {
+  const { kind, previous } = request;
+  if (kind === "edit") return { shared: [], own: editSections(request, checkout) };
   const shared = [
+    ...INSTRUCTIONS[kind],
     section("goal", request.goal),
     section("guidance", request.guidance.map(renderGuidance).join("\n")),
+    request.verify ? `The finished work must pass \`${request.verify}\`.` : "",
   ];
   const own = [
     section("ancestors", renderBriefs(request.ancestors)),
@@ -67,9 +74,10 @@ function briefing(request: StepRequest, checkout: Checkout): { shared: string[];
     section("previous_diff", previous && withoutMiddle(previous.diff, MAX_DIFF)),
     section("changes", request.changes.map(renderChange).join("\n")),
     section("changed_files", renderPaths(request.changed_files ?? [])),
+    section("changed_diff", withoutMiddle(request.changed_diff ?? "", MAX_DIFF)),
     section("why_redone", request.reason ?? null),
-    section("failure", failure && withoutMiddle(failure, MAX_FAILURE)),
-    `<task id="${decision_id}" kind="${kind}">\n${request.task}\n</task>`,
+    failureSection(request),
+    taskSection(request),
     ...(kind === "decide" ? notesOnDeciding(request) : []),
   ];
   return { shared, own };
@@ -78,25 +86,9 @@ function briefing(request: StepRequest, checkout: Checkout): { shared: string[];
 function notesOnDeciding({ ancestors, previous, changes }: StepRequest): string[] {
   return [
     ancestors.length === 0 ? root : "",
-    ancestors.length >= DEEP ? deep : "",
+    ancestors.length >= MAX_DEPTH ? deep : "",
     previous !== null || changes.length > 0 ? again : "",
   ];
-}
-
-function paragraphs(texts: string[]): string {
-  return texts
-    .map((text) => text.trim())
-    .filter(Boolean)
-    .join("\n\n");
-}
-
-function section(name: string, body: string | null): string {
-  return body ? `<${name}>\n${body.trimEnd()}\n</${name}>` : "";
-}
-
-/** Keeps the later lines of a text inside its list item. */
-function hanging(text: string): string {
-  return text.replaceAll("\n", "\n    ");
 }
 
 function renderGuidance({ text, task, rejected }: Guidance, index: number): string {

@@ -1,14 +1,13 @@
 import { resolve } from "node:path";
-import type { LanguageModelV3Prompt } from "@ai-sdk/provider";
+import type { LanguageModelV3Prompt, LanguageModelV3ToolCall } from "@ai-sdk/provider";
 import { present } from "../../domain/errors.js";
-import type { Actor, StepRequest } from "../../domain/protocol.js";
+import type { Actor, StepRequest } from "../../domain/step/protocol.js";
 import { oneLine } from "../excerpt.js";
 import { modelActor } from "../model/actor.js";
-import type { Call, Model } from "../model/model.js";
-import type { ActorOptions } from "../options.js";
+import { finish, type Model } from "../model/model.js";
+import type { ActorOptions } from "../spec.js";
 import { ANSWER_TOOL } from "../tools/answer.js";
-import { findStep, idOfTask, notCovered } from "./match.js";
-import { loadTranscript, type Transcript } from "./transcript.js";
+import { findStep, idOfTask, loadTranscript, notCovered, type Transcript } from "./transcript.js";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -21,16 +20,20 @@ export function replayActor(path: string, options: ActorOptions): Actor {
 function replayModel(transcript: Transcript, request: StepRequest): Model {
   const { turns, answer } = findStep(transcript, request);
   const depends_on = answer.depends_on?.map((task) => idOfTask(task, request));
-  const replies = [...turns, [{ ...answer, depends_on, tool: ANSWER_TOOL }]];
+  const updates = answer.updates?.map(({ task, choice }) => ({
+    decision_id: idOfTask(task, request),
+    choice,
+  }));
+  const replies = [...turns, [{ ...answer, depends_on, updates, tool: ANSWER_TOOL }]];
 
   return {
     name: "The transcript",
     isTranscript: true,
-    async reply(conversation, tools) {
+    async request({ prompt: conversation, tools }) {
       assertCallsWorked(conversation);
       const calls = present(replies.shift(), "a reply in the transcript");
       const parts = calls.map(
-        ({ tool, ...input }, index): Call => ({
+        ({ tool, ...input }, index): LanguageModelV3ToolCall => ({
           type: "tool-call",
           toolCallId: `call-${conversation.length}-${index}`,
           toolName: tool,
@@ -41,7 +44,7 @@ function replayModel(transcript: Transcript, request: StepRequest): Model {
         input_tokens: estimate([tools, conversation]),
         output_tokens: estimate(calls),
       };
-      return { parts, ending: "complete", usage };
+      return { reply: [...parts, finish("tool-calls")], usage };
     },
   };
 }

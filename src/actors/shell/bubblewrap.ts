@@ -1,5 +1,6 @@
+// Confines a command on Linux, by mounting only what it may see.
 import { readdirSync } from "node:fs";
-import { isInside } from "../inside.js";
+import { isInside } from "../../system/paths.js";
 import type { Sandbox, View } from "./sandbox.js";
 
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store"];
@@ -20,8 +21,9 @@ export const bubblewrap: Sandbox = {
   program: "bwrap",
   ifMissing: "Install it (`apt install bubblewrap`, `dnf install bubblewrap`)",
   ifBroken: "Allow it to make user namespaces",
-  wrap: (program, view, checkout) =>
-    [
+  confine: (program, view, checkout, env) => ({
+    env,
+    prefix: [
       [program, "--unshare-all", "--cap-drop", "ALL", "--die-with-parent", "--new-session"],
       view.network ? ["--share-net"] : [],
       ["--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", "--setenv", "TMPDIR", "/tmp"],
@@ -30,6 +32,7 @@ export const bubblewrap: Sandbox = {
       // Else a write outside the checkout would seem to work, and then be lost.
       ["--remount-ro", "/", "--"],
     ].flat(),
+  }),
 };
 
 /** Outer folders come first, so that the rule nearest to a path is the one that counts. */

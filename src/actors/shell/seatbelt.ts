@@ -1,83 +1,63 @@
+// Confines a command on macOS, with `sandbox-exec` (Seatbelt). That can forbid a path, but cannot
+// mount another over it. So each command gets new folders, and variables that lead programs there.
+import { mkdirSync, mkdtempSync, realpathSync, symlinkSync } from "node:fs";
+import { delimiter, dirname, isAbsolute, join, relative } from "node:path";
+import type { Environment } from "../../system/environment.js";
+import { removeAll } from "../../system/folder-tree.js";
+import { isInside } from "../../system/paths.js";
 import type { Sandbox, View } from "./sandbox.js";
-
-const SYSTEM = [
-  "/usr",
-  "/bin",
-  "/sbin",
-  "/dev",
-  "/System/Library",
-  "/System/Cryptexes",
-  "/System/Volumes/Preboot/Cryptexes",
-  "/Library/Apple",
-  "/Library/Developer",
-  "/Library/Frameworks",
-  "/Library/Java",
-  "/Applications/Xcode.app",
-  "/private/etc",
-  "/private/var/db/timezone",
-  "/private/var/select",
-  "/nix/store",
-];
-
-/** Programs do not start without these. */
-const BASICS = `
-(version 1)
-(deny default)
-(allow process-exec process-fork sysctl-read file-read-metadata ipc-posix-sem ipc-posix-shm)
-(allow signal process-info* (target same-sandbox))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo"))
-(allow file-read* (literal "/"))
-(allow file-write-data (literal "/dev/null") (subpath "/dev/fd"))`;
-
-const NETWORK = `
-(allow system-socket)
-(allow network-outbound (remote ip) (literal "/private/var/run/mDNSResponder"))
-(allow network-bind network-inbound (local ip))
-(allow mach-lookup
-  (global-name "com.apple.SystemConfiguration.configd")
-  (global-name "com.apple.SystemConfiguration.DNSConfiguration")
-  (global-name "com.apple.trustd.agent"))`;
-
-/** There are no private mounts here, so each command gets a temporary folder of its own. */
-const LAUNCH = `
-program=$1 profile=$2; shift 2
-scratch=$(mktemp -d /private/tmp/regraft.XXXXXX) || exit
-trap 'rm -rf "$scratch"' EXIT
-TMPDIR=$scratch "$program" -D "SCRATCH=$scratch" -p "$profile" "$@"`;
+import { profileArguments } from "./seatbelt-profile.js";
 
 export const seatbelt: Sandbox = {
   name: "sandbox-exec",
   program: "sandbox-exec",
   ifMissing: "Put /usr/bin on PATH",
   ifBroken: "Run outside any other sandbox",
-  wrap: (program, view, checkout) => [
-    "/bin/sh",
-    "-c",
-    LAUNCH,
-    "sh",
-    program,
-    profile(view, checkout),
-  ],
+  confine(program, view, checkout, env) {
+    // The user's TMPDIR would take half of the 103 bytes that the path of a socket may have.
+    const scratch = mkdtempSync("/tmp/regraft-");
+    const cleanUp = () => removeAll(scratch);
+    try {
+      return {
+        prefix: [program, ...profileArguments(view, [checkout, scratch]), "--"],
+        env: makePrivateFolders(realpathSync(scratch), view, env),
+        cleanUp,
+      };
+    } catch (error) {
+      cleanUp();
+      throw error;
+    }
+  },
 };
 
-/** Where two rules match a path, the later one counts. */
-function profile({ network, toolchains, home, project }: View, checkout: string): string {
-  const rule = (action: string, path: string) => ({
-    path,
-    text: `(${action} (subpath "${path.replace(/["\\]/g, "\\$&")}"))`,
-  });
-  const reading = [
-    ...[...SYSTEM, ...toolchains].map((path) => rule("allow file-read* file-read-data", path)),
-    ...(home === null ? [project] : [home, project]).map((path) =>
-      rule("deny file-read-data", path),
-    ),
-  ].sort((a, b) => a.path.length - b.path.length);
+/** Makes a home folder and a temporary one, and gives the environment that names them. */
+function makePrivateFolders(scratch: string, view: View, env: Environment): Environment {
+  const [home, temporary] = [join(scratch, "home"), join(scratch, "tmp")];
+  for (const folder of [home, temporary]) mkdirSync(folder);
+  const moved = (path: string) =>
+    view.home !== null && isAbsolute(path) && isInside(view.home, path)
+      ? join(home, relative(view.home, path))
+      : path;
 
-  return [
-    BASICS,
-    network ? NETWORK : "",
-    ...reading.map(({ text }) => text),
-    rule("allow file-read* file-read-data file-write*", checkout).text,
-    '(allow file-read* file-write* (subpath (param "SCRATCH")))',
-  ].join("\n");
+  // As on Linux, the home folder has the toolchains in their usual places, and nothing else.
+  const inHome = view.toolchains.filter((path) => moved(path) !== path);
+  for (const path of inHome) {
+    if (inHome.some((outer) => outer !== path && isInside(outer, path))) continue;
+    mkdirSync(dirname(moved(path)), { recursive: true });
+    symlinkSync(path, moved(path));
+  }
+
+  // Programs write under roots such as CARGO_HOME and GOPATH, so those move with the home folder.
+  const roots = Object.entries(env).map(([name, value]) => [
+    name,
+    value && isAbsolute(value) ? value.split(delimiter).map(moved).join(delimiter) : value,
+  ]);
+  return {
+    ...Object.fromEntries(roots),
+    PATH: env.PATH,
+    HOME: home,
+    TMPDIR: temporary,
+    // Apple's git, clang and python3 start through xcrun, whose cache does not follow TMPDIR.
+    xcrun_db: join(temporary, "xcrun_db"),
+  };
 }

@@ -1,60 +1,62 @@
 import * as z from "zod";
-import type { StepAnswer, StepContext, StepKind } from "../../domain/protocol.js";
+import type { DecisionAnswer, StepAnswer } from "../../domain/step/protocol.js";
+import sentBack from "../prompts/reminders/sent-back.md";
 import { defineTool, MalformedCall, type Tool } from "./tool.js";
 
 export const ANSWER_TOOL = "answer";
 
 /** Required fields come first, since a server that holds a model to the schema writes them first. */
 const subtask = z.object({
-  task: z
-    .string()
-    .describe(
-      "A sentence that says what to achieve. Never name the answer to another task's choice.",
-    ),
-  key: z.string().optional().describe("A short name, for its siblings' `after`."),
-  after: z.array(z.string()).optional().describe("Keys of the siblings whose results it needs."),
-  child_plan: z.boolean().optional().describe("Only for a part that is a project in itself."),
+  task: z.string(),
+  key: z.string().optional(),
+  after: z.array(z.string()).optional(),
+  child_plan: z.boolean().optional(),
 });
 
-const decision = z.object({
-  choice: z.string().describe("What you chose, in one line of under 70 characters."),
-  rationale: z.string().optional().describe("Why, in a sentence or two."),
-  alternatives: z.array(z.string()).optional().describe("Real options that you turned down."),
-  depends_on: z
-    .array(z.string())
-    .optional()
-    .describe("IDs of the decisions that this work builds on, such as DEC-002."),
-  no_edits_needed: z.boolean().optional().describe("Only if the task calls for no file to change."),
-});
+/** The fields of all kinds of step. A step's prompt explains its own, and the engine checks them. */
+const fields = z
+  .object({
+    choice: z.string(),
+    rationale: z.string(),
+    alternatives: z.array(z.string()),
+    depends_on: z.array(z.string()),
+    no_edits_needed: z.boolean(),
+    subtasks: z.array(subtask),
+    updates: z.array(z.object({ decision_id: z.string(), choice: z.string() })),
+    verdict: z.enum(["keep", "redo"]),
+    reason: z.string(),
+  })
+  .partial();
 
-const split = decision.extend({
-  subtasks: z.array(subtask).optional().describe("Work left for later steps. Usually none."),
-});
-
-/** Lets the engine say that this kind of step opens none, where dropping them would lose work. */
-const noSplit = decision.loose();
-
-const review = z.object({
-  verdict: z.enum(["keep", "redo"]),
-  reason: z.string().optional().describe("The evidence, in one sentence."),
-});
-
-/** The tool that ends a step. It hands on only what the engine would take. */
+/** The tool that ends a step. If `check` gives a problem, that is the call's result. */
 export function answerTool(
-  kind: StepKind,
-  check: StepContext["check"],
+  check: (answer: unknown) => string | null | Promise<string | null>,
   accept: (answer: StepAnswer) => void,
 ): Tool {
   return defineTool({
     name: ANSWER_TOOL,
-    description: "End the step with your result. Call it once, when all your work is done.",
-    input: kind === "review" ? review : kind === "decide" ? split : noSplit,
+    description:
+      "End the work. It may go in the same reply as your last edits. Give `choice`, one line on the result, or in a review `verdict`. Other fields only if asked.",
+    input: fields,
     activity: () => "answer",
-    run(answer) {
-      const problem = check(answer);
+    async run(answer) {
+      const problem = await check(answer);
       if (problem !== null) throw new MalformedCall(problem);
-      accept(answer);
+      accept(answer as StepAnswer);
       return "Received.";
     },
   });
+}
+
+/** The newest answer, with the `updates` of all. Of two for one decision, the later counts. */
+export function finalAnswer(answers: readonly StepAnswer[]): StepAnswer | undefined {
+  const newest = answers.at(-1);
+  const all = answers.flatMap((answer) => (answer as DecisionAnswer).updates ?? []);
+  const updates = [...new Map(all.map((update) => [update.decision_id, update])).values()];
+  return newest && updates.length > 0 ? { ...newest, updates } : newest;
+}
+
+/** What an actor is told when the inspection of its files has found something. */
+export function sendBack(findings: string): string {
+  return `${findings}\n\n${sentBack.trim()}`;
 }
