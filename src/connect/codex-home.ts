@@ -1,12 +1,9 @@
-import { readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { readFileUpTo } from "../system/bounded-read.js";
 import type { Environment } from "../system/environment.js";
 import { unlessMissing } from "../system/errno.js";
-import { homeFolder } from "./home.js";
-
-export function codexHome(env: Environment): string {
-  return resolve(env.CODEX_HOME || join(homeFolder(env), ".codex"));
-}
+import { codexHome } from "../system/user-folders.js";
+import { MAX_AGENT_SETTINGS_MB } from "./agents.js";
 
 /** Codex has one `notify` for all projects, so this file lists the connected ones, one a line. */
 export function projectListFile(env: Environment): string {
@@ -14,6 +11,7 @@ export function projectListFile(env: Environment): string {
 }
 
 export function connectedToCodex(env: Environment): string[] {
-  const text = unlessMissing(() => readFileSync(projectListFile(env), "utf8")) ?? "";
+  const text =
+    unlessMissing(() => readFileUpTo(projectListFile(env), MAX_AGENT_SETTINGS_MB).toString()) ?? "";
   return text.split("\n").filter(Boolean);
 }

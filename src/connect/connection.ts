@@ -1,13 +1,16 @@
-import { realpathSync } from "node:fs";
+import { chmodSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { present, RegraftError, ValueError } from "../domain/errors.js";
+import { leftOutWarnings } from "../domain/left-out.js";
 import type { Project } from "../index.js";
 import type { Environment } from "../system/environment.js";
 import { unlessMissing } from "../system/errno.js";
-import type { AgentName } from "./agents.js";
-import { homeFolder } from "./home.js";
-import type { Edit, Launch } from "./install/edit.js";
+import { homeFolder } from "../system/user-folders.js";
+import { AGENT_TITLES, type AgentName, HOOKS_FILES } from "./agents.js";
+import type { Edit } from "./install/edit.js";
 import { editsFor } from "./install/edits.js";
+import { hookCommandsIn } from "./install/json-entries.js";
+import { type Installation, launcherEdit, launcherFile } from "./install/launcher.js";
 import {
   deleteIfEmpty,
   isDeletable,
@@ -16,12 +19,14 @@ import {
   rewriteAll,
 } from "./install/settings-files.js";
 import { SETUPS } from "./install/setups.js";
-import { isTracked, survey } from "./install/site.js";
+import { inspectSite, isTracked } from "./install/site.js";
+import { switchedOff } from "./install/switches.js";
 
 export interface ConnectionRequest {
   agent: AgentName;
-  /** With absolute paths, since the agent's PATH may not be the user's. */
-  launch: Launch;
+  installation: Installation;
+  /** Where the command was run, which may be below the top of the working folder. */
+  cwd: string;
   env: Environment;
 }
 
@@ -40,13 +45,14 @@ type Change = Rewrite & Pick<Edit, "holds">;
 
 /** Installs an agent's hooks and the MCP server. If one file is refused, none is changed. */
 export async function connect(project: Project, request: ConnectionRequest): Promise<Connection> {
-  const { agent, launch, env } = request;
+  const { agent, installation, env } = request;
+  const launch = [launcherFile(env)] as const;
   if (project.folder === unlessMissing(() => realpathSync(homeFolder(env)))) {
     throw new ValueError("This is your home folder, whose settings hold for all projects.", {
       hint: "Run the command in a project's folder.",
     });
   }
-  const site = await survey(project.folder, env);
+  const site = await inspectSite(project.folder, env);
   const edits = editsFor(agent, site, launch);
   const tracked = await trackedAmong(edits, site.repository?.excludeFile, env);
   const changes = edits.map((edit, at) =>
@@ -56,14 +62,37 @@ export async function connect(project: Project, request: ConnectionRequest): Pro
       throw trackedFile(present(editsFor(agent, site, ["agents"])[at], "the same edit"));
     }),
   );
+  const ours = launcherEdit(agent, site, installation);
+  const launcher = changeOf(ours, ours.entry.add);
+  changes.push(launcher);
   rewriteAll(changes);
+  chmodSync(launcher.file, 0o700);
   // Only now, so that the new settings are no part of the first turn.
-  const { plan_id } = await project.turns.plan().catch((error) => {
+  const plan = await project.turns.plan().catch((error) => {
     rewriteAll(changes.map(({ file, before, after }) => ({ file, before: after, after: before })));
     throw error;
   });
-  const { next } = SETUPS[agent];
-  return { agent, connected: true, plan_id, files: changes.map(describe), next, warnings: [] };
+  const warnings = [...leftOutWarnings(plan), ...switchedOff(agent, site)];
+  if (changes.some(replacesCodexHooks)) {
+    warnings.push(
+      "Codex trusts a hook by its exact command, and the commands have changed. Trust them again with /hooks. Later upgrades of Node will not change them.",
+    );
+  }
+  let { next } = SETUPS[agent];
+  if (realpathSync(request.cwd) !== project.folder) {
+    next = next.replace("this folder", () => project.folder);
+    warnings.push(
+      `The hooks are in the project's top folder, and ${AGENT_TITLES[agent]} may not load them in a subfolder. Start it in ${project.folder}.`,
+    );
+  }
+  return {
+    agent,
+    connected: true,
+    plan_id: plan.plan_id,
+    files: changes.map(describe),
+    next,
+    warnings,
+  };
 }
 
 /** Takes out what `connect` put in, but for what other folders still need. The plan stays. */
@@ -71,8 +100,9 @@ export async function disconnect(
   project: Project,
   request: ConnectionRequest,
 ): Promise<Connection> {
-  const { agent, launch, env } = request;
-  const site = await survey(project.folder, env);
+  const { agent, installation, env } = request;
+  const launch = [launcherFile(env)] as const;
+  const site = await inspectSite(project.folder, env);
   const edits = editsFor(agent, site, launch).filter(({ isShared }) => !isShared);
   const tracked = await trackedAmong(edits, site.repository?.excludeFile, env);
   const warnings: string[] = [];
@@ -84,11 +114,23 @@ export async function disconnect(
       return text;
     }),
   );
+  const ours = launcherEdit(agent, site, installation);
+  // An entry that is left in a tracked file may still call the launcher.
+  const isCalled = [...tracked].some(({ file }) => readSettings(file)?.includes(ours.file));
+  if (!isCalled) changes.push(changeOf(ours, ours.entry.remove));
   rewriteAll(changes);
   const files = changes.filter(({ before, after }) => before !== after).map(describe);
-  const [{ file: hooksFile }] = SETUPS[agent].local(launch);
-  if (files.length > 0) deleteIfEmpty(dirname(join(project.folder, hooksFile)));
+  if (files.length > 0) {
+    for (let above = dirname(HOOKS_FILES[agent]); above !== "."; above = dirname(above))
+      deleteIfEmpty(join(project.folder, above));
+  }
   return { agent, connected: false, plan_id: null, files, next: null, warnings };
+}
+
+function replacesCodexHooks({ file, before, after }: Change): boolean {
+  if (!file.endsWith(HOOKS_FILES.codex)) return false;
+  const now = hookCommandsIn(after ?? "", "codex");
+  return hookCommandsIn(before ?? "", "codex").some((old) => !now.includes(old));
 }
 
 async function trackedAmong(edits: Edit[], gitsOwn: string | undefined, env: Environment) {

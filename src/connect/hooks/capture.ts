@@ -1,12 +1,10 @@
 import { resolve } from "node:path";
 import { messageOf } from "../../domain/errors.js";
-import type { Speaker } from "../../domain/turn.js";
-import { locate } from "../../files/location.js";
+import type { Speaker } from "../../domain/recording.js";
 import type { Project } from "../../index.js";
-import type { Environment } from "../../system/environment.js";
 import type { Dialect, Report } from "./dialect.js";
-import { addNotes, digest, notesFile, readNotes } from "./notes.js";
-import { usageSince } from "./transcript.js";
+import { addNotes, digest, readNotes } from "./notes.js";
+import { interruptionSince, usageSince } from "./transcript.js";
 
 /** Where a report comes from. */
 export interface Source {
@@ -17,55 +15,94 @@ export interface Source {
   transcript?: string;
   /** Whether a hook may have told of this already. */
   isEcho?: boolean;
-  env: Environment;
 }
 
 /** Hands a report to the project as an event of a turn, and gives any news for the agent. */
 export async function capture(
   project: Project,
   report: Report,
-  { speaker, dialect, cwd, transcript, isEcho, env }: Source,
+  source: Source,
 ): Promise<string | null> {
-  const { turns } = project;
-  if (report.type === "files_touched") {
-    const absolute = (paths: string[] = []) => paths.map((path) => resolve(cwd, path));
-    const { type, reads, writes } = report;
-    await turns.capture({ ...speaker, type, reads: absolute(reads), writes: absolute(writes) });
-    return null;
-  }
-  if (report.type === "task_finished") return (await turns.capture({ ...speaker, ...report })).news;
-
+  const { speaker, dialect, cwd, transcript, isEcho } = source;
+  const { turns, folder } = project;
   const now = Date.now();
-  const file = notesFile((await locate(project.folder, env)).storeDir, speaker);
+  const notes = readNotes(project, speaker);
+  const { turn_id } = speaker;
+  const fromTranscript = <T>(
+    what: string,
+    since: number | undefined,
+    read: (since: number, transcript: string, dialect: Dialect) => Promise<T>,
+  ) =>
+    transcript && since !== undefined
+      ? read(since, transcript, dialect).catch(async (error) => {
+          await turns.noteFailure(`A turn's ${what} could not be read: ${messageOf(error)}`);
+          return undefined;
+        })
+      : undefined;
+  const interruption = () => fromTranscript("interruption", notes.turn?.since, interruptionSince);
+
   switch (report.type) {
+    case "folder_changed":
+      return null;
+    case "side_chat_started":
+      addNotes(project, speaker, { is_side_chat: true });
+      return null;
+    case "files_touched": {
+      const absolute = (paths: string[] = []) => paths.map((path) => resolve(cwd, path));
+      const { reads, writes } = report;
+      await turns.capture({
+        ...speaker,
+        ...report,
+        reads: absolute(reads),
+        writes: absolute(writes),
+      });
+      return null;
+    }
     case "turn_started": {
-      const { news } = await turns.capture({ ...speaker, ...report });
-      addNotes(file, { uncounted_since: now });
+      const isSameTurn = turn_id !== undefined && turn_id === notes.turn?.id;
+      const interrupted_at = isSameTurn ? undefined : await interruption();
+      const { news } = await turns.capture({ ...speaker, ...report, interrupted_at });
+      if (!isSameTurn)
+        addNotes(project, speaker, {
+          uncounted_since: now,
+          folder,
+          turn: { id: turn_id, since: now },
+        });
       return news;
     }
     case "todos_written": {
-      const before = report.doneBefore?.map(digest) ?? readNotes(file).done ?? [];
+      const before = report.doneBefore?.map(digest) ?? notes.done ?? [];
       const fresh = report.done.filter((todo) => !before.includes(digest(todo)));
       // The changes of todos that are ticked off together cannot be told apart.
       const task = fresh.join("; ");
       if (task) await turns.capture({ ...speaker, type: "task_finished", task });
-      addNotes(file, { done: report.done.map(digest) });
+      addNotes(project, speaker, { done: report.done.map(digest) });
       return null;
     }
     case "turn_ended": {
-      const { turn_id, ...event } = report;
-      const { ended, uncounted_since } = readNotes(file);
-      if (turn_id !== undefined && turn_id === ended && isEcho) return null;
+      if (turn_id !== undefined && turn_id === notes.ended && isEcho) return null;
       const usage =
-        transcript && uncounted_since !== undefined
-          ? await usageSince(uncounted_since, transcript, dialect).catch(async (error) => {
-              await turns.noteFailure(`A turn's tokens could not be read: ${messageOf(error)}`);
-              return undefined;
-            })
-          : undefined;
-      await turns.capture({ ...speaker, ...event, usage });
-      addNotes(file, { ended: turn_id, uncounted_since: now });
+        report.usage ?? (await fromTranscript("tokens", notes.uncounted_since, usageSince));
+      await turns.capture({ ...speaker, ...report, usage });
+      addNotes(project, speaker, { ended: turn_id, uncounted_since: now, turn: undefined });
       return null;
     }
+    case "agent_idle":
+      return notes.turn ? capture(project, { type: "turn_interrupted" }, source) : null;
+    case "turn_interrupted":
+    case "conversation_ended": {
+      // A subagent that is stopped does not stop the turn that it works for.
+      if (speaker.subagent)
+        return (await turns.capture({ ...speaker, type: "subagent_ended" })).news;
+      await turns.capture(
+        report.type === "turn_interrupted"
+          ? { ...speaker, ...report }
+          : { ...speaker, ...report, interrupted_at: await interruption() },
+      );
+      if (notes.turn) addNotes(project, speaker, { turn: undefined });
+      return null;
+    }
+    default:
+      return (await turns.capture({ ...speaker, ...report })).news;
   }
 }

@@ -1,16 +1,27 @@
-import { completed, type Dialect, type Report } from "./dialect.js";
-import type { Fields } from "./fields.js";
+import type { Fields } from "../../system/fields.js";
+import { codexModelCall } from "../../transcripts/model-calls.js";
+import { type CommandDialect, completed, patchedPaths, type Report } from "./dialect.js";
+import { shellReads } from "./reads.js";
 
-const PATCHED_PATH = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
-
-export const CODEX: Dialect = {
-  events: { UserPromptSubmit: null, PostToolUse: "^(apply_patch|update_plan)$", Stop: null },
+export const CODEX: CommandDialect = {
+  events: {
+    UserPromptSubmit: null,
+    PostToolUse: "^(Bash|apply_patch|update_plan)$",
+    Stop: null,
+    Interrupt: null,
+    SubagentStart: null,
+    SubagentStop: null,
+    SessionEnd: null,
+  },
+  turnField: "turn_id",
+  shellTool: "Bash",
 
   read(payload) {
     switch (payload.text("hook_event_name")) {
       case "UserPromptSubmit":
         // A subagent's prompt is part of its parent's turn.
         if (payload.has("agent_id")) return null;
+        if (payload.text("prompt").startsWith(TITLE_PROMPT)) return { type: "side_chat_started" };
         return { type: "turn_started", prompt: payload.text("prompt") };
       case "PostToolUse":
         return readTool(payload);
@@ -18,34 +29,31 @@ export const CODEX: Dialect = {
         return {
           type: "turn_ended",
           reply: payload.optional("last_assistant_message"),
-          turn_id: payload.optional("turn_id"),
         };
+      case "Interrupt":
+        return { type: "turn_interrupted" };
+      case "SubagentStart":
+        return { type: "subagent_started" };
+      case "SubagentStop":
+        return { type: "subagent_ended", reply: payload.optional("last_assistant_message") };
+      case "SessionEnd":
+        return { type: "conversation_ended" };
       default:
         return null;
     }
   },
 
   usageMark: '"token_count"',
-  modelCall(line) {
-    const info = line.at("payload").at("info");
-    if (!info.has("last_token_usage")) return null;
-    const last = info.at("last_token_usage");
-    return {
-      // A count is repeated whenever the rate limits change, but its running total then stays.
-      id: String(info.at("total_token_usage").sum("total_tokens")),
-      input_tokens: last.sum("input_tokens"),
-      output_tokens: last.sum("output_tokens"),
-    };
-  },
+  modelCall: codexModelCall,
 };
 
 function readTool(payload: Fields): Report | null {
   const input = payload.at("tool_input");
   switch (payload.text("tool_name")) {
-    case "apply_patch": {
-      const headings = input.text("command").matchAll(PATCHED_PATH);
-      return { type: "files_touched", writes: [...headings].flatMap(([, path]) => path ?? []) };
-    }
+    case "apply_patch":
+      return { type: "files_touched", writes: patchedPaths(input.text("command")) };
+    case "Bash":
+      return shellReads(payload);
     case "update_plan":
       return { type: "todos_written", done: completed(input.records("plan"), "step") };
     default:
@@ -66,6 +74,5 @@ export function readNotification(payload: Fields): Report | null {
     type: "turn_ended",
     prompt,
     reply: payload.optional("last-assistant-message"),
-    turn_id: payload.optional("turn-id"),
   };
 }

@@ -1,13 +1,17 @@
-import { completed, type Dialect, type Report } from "./dialect.js";
-import type { Fields } from "./fields.js";
+import type { Fields } from "../../system/fields.js";
+import { type CommandDialect, completed, type Report } from "./dialect.js";
+import { headedSearchReads, shellReads } from "./reads.js";
 
-export const GEMINI: Dialect = {
+export const GEMINI: CommandDialect = {
   events: {
     BeforeAgent: null,
-    AfterTool: "^(read_file|read_many_files|write_file|replace|write_todos)$",
+    AfterTool:
+      "^(read_file|read_many_files|grep_search|search_file_content|run_shell_command|write_file|replace|write_todos)$",
     AfterAgent: null,
+    SessionEnd: null,
   },
   folderVariable: "GEMINI_PROJECT_DIR",
+  shellTool: "run_shell_command",
 
   read(payload) {
     switch (payload.text("hook_event_name")) {
@@ -21,6 +25,8 @@ export const GEMINI: Dialect = {
           prompt: withoutContext(payload.text("prompt")),
           reply: payload.optional("prompt_response"),
         };
+      case "SessionEnd":
+        return { type: "conversation_ended" };
       default:
         return null;
     }
@@ -53,6 +59,11 @@ function readTool(payload: Fields): Report | null {
           .texts("llmContent")
           .flatMap((part) => /^--- (.+) ---\n/.exec(part)?.[1] ?? []),
       };
+    case "grep_search":
+    case "search_file_content":
+      return headedSearchReads(payload);
+    case "run_shell_command":
+      return shellReads(payload);
     case "write_file":
     case "replace":
       return { type: "files_touched", writes: [input.text("file_path")] };

@@ -1,33 +1,67 @@
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import type { Speaker } from "../../domain/turn.js";
-import { unlessMissing } from "../../system/errno.js";
-import { replaceFile } from "../../system/replace-file.js";
+import { join, relative, resolve } from "node:path";
+import type { ConversationId } from "../../domain/recording.js";
+import type { Project } from "../../index.js";
+import { BrokenFile, readSideJson, writeSideFile } from "../../system/side-file.js";
 
 /** What one call of a hook leaves for the next in its conversation. It holds none of its text. */
-export interface Notes {
+interface Notes {
   /** The time from which no turn has counted the tokens yet. */
   uncounted_since?: number;
   /** The digest of each todo that is done. */
   done?: string[];
   /** The agent's ID for the turn that ended last. */
   ended?: string;
+  /** The turn that is under way. */
+  turn?: { id?: string; since: number };
+  /** The working folder that the conversation is in. It is saved as a relative path, since a project can move. */
+  folder?: string;
+  is_side_chat?: boolean;
+  /** For a subagent, the conversation that it works for. */
+  root?: string;
 }
 
 export function digest(text: string): string {
   return createHash("sha256").update(text).digest("hex").slice(0, 32);
 }
 
-export function notesFile(storeDir: string, { agent, conversation }: Speaker): string {
-  return join(storeDir, "hook-notes", `${agent}-${digest(conversation)}.json`);
+/** All worktrees of a repository share it. */
+function notesFile({ turns }: Project, { agent, conversation }: ConversationId): string {
+  return join(turns.notesFolder, `${agent}-${digest(conversation)}.json`);
 }
 
-export function readNotes(file: string): Notes {
-  // A power cut can leave a new file empty.
-  return JSON.parse(unlessMissing(() => readFileSync(file, "utf8")) || "{}");
+function areWhole(notes: Notes): boolean {
+  const { done = [], folder = "", root = "", turn = { since: 0 }, uncounted_since = 0 } = notes;
+  return (
+    notes.constructor === Object &&
+    Array.isArray(done) &&
+    typeof folder === "string" &&
+    typeof root === "string" &&
+    typeof turn?.since === "number" &&
+    typeof uncounted_since === "number"
+  );
 }
 
-export function addNotes(file: string, notes: Notes): void {
-  replaceFile(file, JSON.stringify({ ...readNotes(file), ...notes }));
+/** Notes that are broken start again, which may cost a turn its count of tokens. */
+export function readNotes(project: Project, who: ConversationId): Notes {
+  const file = notesFile(project, who);
+  const read = () => {
+    const notes = readSideJson<Notes>(file, areWhole);
+    if (!(notes instanceof BrokenFile)) return notes;
+    writeSideFile(file, "{}");
+    throw notes;
+  };
+  const notes = project.turns.notingFailure("A conversation's notes were lost", read) ?? {};
+  return { ...notes, folder: notes.folder && resolve(project.turns.notesFolder, notes.folder) };
+}
+
+export function addNotes(project: Project, who: ConversationId, notes: Notes): void {
+  const { folder, ...rest } = { ...readNotes(project, who), ...notes };
+  const json = JSON.stringify({
+    ...rest,
+    folder: folder && relative(project.turns.notesFolder, folder),
+  });
+  project.turns.notingFailure("A conversation's notes were not saved", () =>
+    writeSideFile(notesFile(project, who), json),
+  );
 }

@@ -4,6 +4,9 @@ export type Launch = readonly [program: string, ...args: string[]];
 /** Regraft's name among an agent's MCP servers. */
 export const SERVER_NAME = "regraft";
 
+/** How long an agent is to wait for a tool. A correction has many steps, each with its own limit. */
+export const TOOL_TIMEOUT_SECONDS = 86_400;
+
 /**
  * One of our entries in a settings file, as changes to its text. A missing file is the empty text.
  * Each function throws a `SyntaxError` for text that it cannot safely change.
@@ -36,4 +39,21 @@ export function allOf(...entries: Entry[]): Entry {
 /** The line ending that a text uses. */
 export function newlineOf(text: string): string {
   return text.includes("\r\n") ? "\r\n" : "\n";
+}
+
+/** Whole lines, which stay together, at the end of a file. */
+export function linesEntry(...lines: string[]): Entry {
+  const block = lines.map((line) => `${line}\n`).join("");
+  const offsetIn = (text: string) => `\n${text}`.indexOf(`\n${block}`);
+  return {
+    isIn: (text) => offsetIn(text) >= 0,
+    add(text) {
+      if (offsetIn(text) >= 0) return text;
+      return text === "" || text.endsWith("\n") ? text + block : `${text}\n${block}`;
+    },
+    remove(text) {
+      const at = offsetIn(text);
+      return at < 0 ? text : text.slice(0, at) + text.slice(at + block.length);
+    },
+  };
 }

@@ -1,7 +1,6 @@
 import { join } from "node:path";
 import type { AgentName } from "../agents.js";
-import type { Edit, Launch } from "./edit.js";
-import { linesEntry } from "./line-entry.js";
+import { type Edit, type Launch, linesEntry } from "./edit.js";
 import { readSettings } from "./settings-files.js";
 import { SETUPS } from "./setups.js";
 import type { Site } from "./site.js";
@@ -33,7 +32,9 @@ export function editsFor(agent: AgentName, site: Site, launch: Launch): Edit[] {
 
 function hasHooks(folder: string, { file, entry }: Edit): boolean {
   try {
-    return entry.isIn(readSettings(join(folder, file)) ?? "");
+    const text = readSettings(join(folder, file)) ?? "";
+    // An earlier version installed only some of the hooks.
+    return entry.remove(text) !== text;
   } catch (error) {
     // The agent cannot read that file either, so it runs no hooks from it.
     if (error instanceof SyntaxError) return false;

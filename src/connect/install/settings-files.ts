@@ -4,7 +4,6 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
-  readFileSync,
   realpathSync,
   renameSync,
   rmdirSync,
@@ -13,7 +12,9 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname } from "node:path";
+import { readFileUpTo, TooLarge } from "../../system/bounded-read.js";
 import { unlessMissing } from "../../system/errno.js";
+import { MAX_AGENT_SETTINGS_MB } from "../agents.js";
 
 /** Null stands for no file. */
 export interface Rewrite {
@@ -24,9 +25,13 @@ export interface Rewrite {
 
 /** Null when there is no such file. */
 export function readSettings(file: string): string | null {
-  const bytes = unlessMissing(() => readFileSync(file));
-  if (bytes && !isUtf8(bytes)) throw new SyntaxError("it is not UTF-8 text");
-  return bytes?.toString() ?? null;
+  try {
+    const bytes = unlessMissing(() => readFileUpTo(file, MAX_AGENT_SETTINGS_MB));
+    if (bytes && !isUtf8(bytes)) throw new SyntaxError("it is not UTF-8 text");
+    return bytes?.toString() ?? null;
+  } catch (error) {
+    throw error instanceof TooLarge ? new SyntaxError(error.message) : error;
+  }
 }
 
 /** Makes all of the changes or, if one fails, takes back those before it. */

@@ -1,14 +1,17 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { AgentName } from "../agents.js";
-import { codexHome, connectedToCodex, projectListFile } from "../codex-home.js";
-import { homeFolder } from "../home.js";
+import { codexHome, copilotHome, homeFolder } from "../../system/user-folders.js";
+import { type AgentName, HOOKS_FILES } from "../agents.js";
+import { connectedToCodex, projectListFile } from "../codex-home.js";
 import { CLAUDE } from "../hooks/claude.js";
 import { CODEX } from "../hooks/codex.js";
+import { COPILOT } from "../hooks/copilot.js";
 import { GEMINI } from "../hooks/gemini.js";
-import { allOf, type Edit, type Launch } from "./edit.js";
-import { hooksEntry, serverEntry } from "./json-entries.js";
-import { linesEntry } from "./line-entry.js";
+import { SECRET_LIKE_VARIABLES } from "../server-variables.js";
+import { allOf, type Edit, type Launch, linesEntry } from "./edit.js";
+import { hooksEntry, serverEntry, serverOptions } from "./json-entries.js";
+import { connectedFolders } from "./launcher.js";
+import { pluginEntry } from "./opencode-plugin.js";
 import type { Site } from "./site.js";
 import { notifyEntry, tomlServerEntry } from "./toml-entries.js";
 
@@ -25,11 +28,14 @@ export interface Setup {
 const STRICT = { comments: false };
 const COMMENTED = { comments: true };
 
+const hasOther = (folders: readonly string[], folder: string) =>
+  folders.some((other) => other !== folder && existsSync(other));
+
 export const SETUPS: Record<AgentName, Setup> = {
   claude: {
     local: (launch) => [
       {
-        file: ".claude/settings.local.json",
+        file: HOOKS_FILES.claude,
         holds: "hooks",
         entry: hooksEntry("claude", CLAUDE.events, launch, STRICT),
       },
@@ -50,11 +56,12 @@ export const SETUPS: Record<AgentName, Setup> = {
   gemini: {
     local: (launch) => [
       {
-        file: ".gemini/settings.json",
+        file: HOOKS_FILES.gemini,
         holds: "hooks and MCP server",
         entry: allOf(
           hooksEntry("gemini", GEMINI.events, launch, COMMENTED),
           serverEntry([], launch, COMMENTED),
+          serverOptions(SECRET_LIKE_VARIABLES, COMMENTED),
         ),
       },
     ],
@@ -65,7 +72,7 @@ export const SETUPS: Record<AgentName, Setup> = {
   codex: {
     local: (launch) => [
       {
-        file: ".codex/hooks.json",
+        file: HOOKS_FILES.codex,
         holds: "hooks",
         entry: hooksEntry("codex", CODEX.events, launch, STRICT),
       },
@@ -78,10 +85,42 @@ export const SETUPS: Record<AgentName, Setup> = {
         file: join(codexHome(env), "config.toml"),
         holds: "notify",
         entry: notifyEntry(launch),
-        isShared: connectedToCodex(env).some((other) => other !== folder && existsSync(other)),
+        isShared: hasOther(connectedToCodex(env), folder),
       },
       { file: projectListFile(env), holds: "the folders to record", entry: linesEntry(folder) },
     ],
     next: "Start Codex in this folder, or restart it. Trust the folder, and then the hooks with /hooks: until then only the end of each turn is seen, so your own edits count as the agent's.",
+  },
+
+  copilot: {
+    // VS Code would also run hooks that were in `.github/hooks`.
+    local: (launch) => [
+      {
+        file: HOOKS_FILES.copilot,
+        holds: "hooks",
+        entry: hooksEntry("copilot", COPILOT.events, launch, COMMENTED),
+      },
+    ],
+    // A project has one file of servers, which is the team's. So all projects share this entry.
+    personal: (launch, { folder, env }) => [
+      {
+        file: join(copilotHome(env), "mcp-config.json"),
+        holds: "MCP server, with tools in connected projects only",
+        entry: allOf(
+          serverEntry([], launch, COMMENTED, ["--if-connected", "copilot"]),
+          serverOptions([], COMMENTED),
+        ),
+        isShared: hasOther(connectedFolders("copilot", env), folder),
+      },
+    ],
+    next: "Start Copilot CLI in this folder, or restart it, and trust the folder: otherwise it ignores these settings.",
+  },
+
+  opencode: {
+    local: (launch) => [
+      { file: HOOKS_FILES.opencode, holds: "hooks and MCP server", entry: pluginEntry(launch) },
+    ],
+    personal: () => [],
+    next: "Start OpenCode in this folder, or restart it.",
   },
 };

@@ -1,6 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
 import { basename, dirname, resolve } from "node:path";
-import { Git, gitFailed } from "../../files/git.js";
+import { Git, gitFailed } from "../../files/git/git.js";
 import { locate } from "../../files/location.js";
 import type { Environment } from "../../system/environment.js";
 
@@ -18,7 +18,7 @@ export interface Site {
   } | null;
 }
 
-export async function survey(folder: string, env: Environment): Promise<Site> {
+export async function inspectSite(folder: string, env: Environment): Promise<Site> {
   const { gitDir, worktree } = await locate(folder, env);
   if (gitDir === null) return { folder, env, repository: null };
   const git = Git.ofUser(folder, env);

@@ -1,7 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { parse, TomlError } from "smol-toml";
 import { CODEX_NOTIFY } from "../agents.js";
-import { type Entry, type Launch, newlineOf, SERVER_NAME } from "./edit.js";
+import { SERVER_VARIABLES } from "../server-variables.js";
+import { type Entry, type Launch, newlineOf, SERVER_NAME, TOOL_TIMEOUT_SECONDS } from "./edit.js";
 
 // No TOML library keeps comments and layout. So the text is changed by pattern, and each result
 // is parsed, to see that it means what was intended and nothing else.
@@ -55,6 +56,7 @@ function changeNotify(text: string, notify: unknown[], change: (list: string) =>
 }
 
 const SERVER_KEY = `mcp_servers.${SERVER_NAME}`;
+const SERVER_HEADER = new RegExp(`^\\[mcp_servers\\.${SERVER_NAME}\\].*`, "m");
 /** The server's table or one under it, with the blank line before, down to its last key. */
 const SERVER_TABLE = new RegExp(
   `(^\\r?\\n)?^\\[mcp_servers\\.${SERVER_NAME}[.\\]].*\\r?\\n?((^[ \\t]*(#.*)?\\r?\\n)*^[ \\t]*[^[#\\s].*\\r?\\n?)*`,
@@ -64,32 +66,57 @@ const SERVER_TABLE = new RegExp(
 /** Our server in a project's `config.toml`. Keys that the user adds to it are kept. */
 export function tomlServerEntry([command, ...first]: Launch): Entry {
   const args = [...first, "mcp"];
-  const lines = { command: `command = ${printed([command])}`, args: `args = [${printed(args)}]` };
-  // Codex hands a server only the variables that it names, and gives a tool one minute.
-  const more = { env_vars: ["REGRAFT_STEP"], tool_timeout_sec: 3600 };
   return {
     isIn: (text) => serverOf(text) !== undefined,
     add(text) {
       const old = serverOf(text);
-      const wanted = withServer(text, { ...(old ?? more), command, args });
-      const renewed = text.replace(SERVER_TABLE, (table) =>
-        table
-          .replace(/^command *=.*/m, () => lines.command)
-          .replace(/^args *=.*/m, () => lines.args),
-      );
-      const table = [
-        `[${SERVER_KEY}]`,
-        ...Object.values(lines),
-        ...Object.entries(more).map(([key, value]) => `${key} = ${JSON.stringify(value)}`),
-      ];
-      const appended = [...(text === "" ? [] : [text]), ...table, ""].join(newlineOf(text));
-      return theOneMeaning(wanted, [text, old ? renewed : appended], SERVER_KEY);
+      const ours = { command, args, ...serverOptions(old ?? {}) };
+      const table = [...(text === "" ? [] : [text]), `[${SERVER_KEY}]`, ""].join(newlineOf(text));
+      const start = old ? text : theOneMeaning(withServer(text, {}), [table], SERVER_KEY);
+      // A missing key goes to the top of the table, so the last one is set first.
+      return Object.entries(ours).reduceRight(withServerKey, start);
     },
     remove(text) {
       if (!serverOf(text)) return text;
       return theOneMeaning(withServer(text, null), [text.replace(SERVER_TABLE, "")], SERVER_KEY);
     },
   };
+}
+
+/** What version 0.1.0 wrote. Any other number is the user's. */
+const OLD_TIMEOUT_SECONDS = 3600;
+
+/** Codex hands a server only the variables that it names, and by default gives a tool one minute. */
+function serverOptions({ env_vars = [], tool_timeout_sec = OLD_TIMEOUT_SECONDS }: Table): Table {
+  if (!Array.isArray(env_vars)) throw new SyntaxError(`"${SERVER_KEY}.env_vars" is not a list`);
+  const named = env_vars.map((item) => item.name ?? item);
+  return {
+    env_vars: [...env_vars, ...SERVER_VARIABLES.filter((name) => !named.includes(name))],
+    ...(tool_timeout_sec === OLD_TIMEOUT_SECONDS && { tool_timeout_sec: TOOL_TIMEOUT_SECONDS }),
+  };
+}
+
+/** Sets one key of our server. A list that only grows keeps the text of its items. */
+function withServerKey(text: string, [key, value]: [string, unknown]): string {
+  const server = serverOf(text) ?? {};
+  const old = server[key];
+  if (isDeepStrictEqual(old, value)) return text;
+  const shown = Array.isArray(value) ? `[${printed(value)}]` : JSON.stringify(value);
+  const line = `${key} = ${shown}`;
+  const inTable = (pattern: RegExp, change: (found: string) => string) =>
+    text.replace(SERVER_TABLE, (table) => table.replace(pattern, change));
+  const candidates = [
+    inTable(new RegExp(`^${key} *=.*`, "m"), () => line),
+    inTable(SERVER_HEADER, (header) => header + newlineOf(text) + line),
+  ];
+  if (Array.isArray(old) && Array.isArray(value)) {
+    const more = printed(value.slice(old.length));
+    const ends = Array.from(text.matchAll(/]/g), ({ index }) => index);
+    const grown = (comma: string) =>
+      ends.map((at) => text.slice(0, at) + comma + more + text.slice(at));
+    candidates.unshift(...grown(", "), ...grown(""));
+  }
+  return theOneMeaning(withServer(text, { ...server, [key]: value }), candidates, SERVER_KEY);
 }
 
 function serverOf(text: string): Table | undefined {
