@@ -3,12 +3,19 @@ import type {
   CorrectionDryRunReport,
   CorrectionResult,
   Decision,
-  Plan,
   PlanDiff,
   Project,
 } from "../index.js";
 import { patchOf } from "./patch.js";
-import { bounded, clipped, decisionLine, filesLines, section, whyReached } from "./words.js";
+import {
+  bounded,
+  clipped,
+  decisionLine,
+  filesLines,
+  section,
+  uncheckedLines,
+  whyReached,
+} from "./words.js";
 
 const MOST_TASKS = 30;
 const MOST_CHECKS = 15;
@@ -18,17 +25,17 @@ const TASKS_ROOM = 4000;
 const EDITS_ROOM = 3000;
 
 /** What must be read before a rollback, which changes it. */
-export interface Before {
+export interface BeforeRollback {
   report: CorrectionDryRunReport;
   decisions: Decision[];
   /** What the user has since changed in the files that are affected, oldest first. */
   edits: PlanDiff[];
 }
 
-export async function lookBefore(
+export async function readBeforeRollback(
   { plans }: Project,
   report: CorrectionDryRunReport,
-): Promise<Before> {
+): Promise<BeforeRollback> {
   const { affected_decisions, affected_files } = report.impact;
   const decisions = await decisionsAround(plans, report.plan_id);
   const first = decisions.findIndex(({ decision_id }) => affected_decisions.includes(decision_id));
@@ -48,18 +55,13 @@ export async function decisionsAround(
   plans: Project["plans"],
   plan_id: string,
 ): Promise<Decision[]> {
-  return (await plans.tree((await rootPlanOf(plans, plan_id)).plan_id)).decisions;
+  return (await plans.tree((await plans.rootStored(plan_id)).plan_id)).decisions;
 }
 
-async function rootPlanOf(plans: Project["plans"], plan_id: string): Promise<Plan> {
-  const plan = await plans.status(plan_id);
-  return plan.parent_plan_id === null ? plan : rootPlanOf(plans, plan.parent_plan_id);
-}
-
-/** The calling agent's orders, once a rollback has taken the affected work out. */
-export async function handOver(
+/** Tells the calling agent what to redo, once a rollback has taken the affected work out. */
+export async function redoInstructions(
   { plans }: Project,
-  { report, decisions, edits }: Before,
+  { report, decisions, edits }: BeforeRollback,
   result: CorrectionResult,
 ): Promise<string[]> {
   const { impact, guidance, target_decision_id } = report;
@@ -74,14 +76,14 @@ export async function handOver(
     return `${at + 1}. ${id} "${clipped(task, (room * 2) / 3)}".${old}${whyReached(impact, id)}`;
   };
 
-  const carried = (await decisionsAround(plans, result.plan_id))
-    .filter(
-      ({ kind, decision_id }) => kind === "merge" && result.new_decisions.includes(decision_id),
-    )
-    .flatMap(({ files }) => files);
+  const merges = (await decisionsAround(plans, result.plan_id)).filter(
+    ({ kind, decision_id }) => kind === "merge" && result.new_decisions.includes(decision_id),
+  );
+  const carried = merges.flatMap(({ files }) => files);
   const patches = edits.map((diff) => patchOf(diff, (path) => carried.includes(path)));
 
-  const { origin, plan_id } = await rootPlanOf(plans, result.plan_id);
+  const { origin, plan_id } = await plans.rootStored(result.plan_id);
+  const verify = await plans.verifyCommand(plan_id);
   const where = origin === "run" ? ` with plan_id ${plan_id}` : "";
 
   return [
@@ -92,6 +94,9 @@ export async function handOver(
     "",
     `Now redo these tasks in order, following the guidance, and call record_decision${where} after each. Leave out one that the guidance makes pointless. A task with parts is done when its parts are. explain_decision and show_diff still show the old work in full.`,
     ...firstOf(tasks, MOST_TASKS, taskLine),
+    ...(verify === null
+      ? await uncheckedLines({ plans }, plan_id)
+      : [`The check has not been run. When all is redone, run \`${verify}\`.`]),
     ...section(
       "Then check these, which were kept. If one no longer fits, mend it and record that:",
       firstOf(
@@ -103,7 +108,7 @@ export async function handOver(
     ...(carried.length > 0
       ? [
           "",
-          `The user's own edits of ${listed(carried, 20)} lay on top of the removed work. So those files are kept whole, or have conflict markers, and may still hold rejected code. Settle them as you redo, and keep these edits:`,
+          `The user's own edits of ${listed(carried, 20)} lay on top of the removed work. ${merges.map(({ choice }) => `${choice}.`).join(" ")} Settle those files as you redo, and keep these edits:`,
           bounded(patches.filter(Boolean).join("\n"), EDITS_ROOM, "The files have the rest."),
         ]
       : []),

@@ -33,5 +33,5 @@ export const READS: ToolAnnotations = {
 export const ADDS: ToolAnnotations = { ...READS, readOnlyHint: false };
 export const CHANGES_FILES: ToolAnnotations = { ...ADDS, destructiveHint: true };
 
-export const decisionId = z.string().describe("Such as DEC-003");
+export const decisionId = z.string().describe("DEC-003, last, turn:3, FILE:LINE or a commit");
 export const planId = z.string().optional().describe("Leave out for the current plan");

@@ -1,6 +1,8 @@
-import { reasonWords } from "../domain/link-words.js";
-import { counted, listed } from "../domain/text.js";
-import type { ApplyResult, CorrectionImpact, Decision, RunResult } from "../index.js";
+import { type Outcome, outcomeLists, outcomeWords } from "../domain/correction/outcome.js";
+import { reasonWords } from "../domain/decision/links.js";
+import type { TreeDecision } from "../domain/decision/views.js";
+import { counted, listed, settingCommand } from "../domain/text.js";
+import type { ApplyResult, CorrectionImpact, Decision, Project, RunResult } from "../index.js";
 
 /** In characters, which is about 3,000 tokens. */
 export const MAX_ANSWER = 12_000;
@@ -21,12 +23,13 @@ export function bounded(text: string, most: number, advice = ""): string {
 }
 
 /** A decision on one line. `room` is for its task, and again for its choice. */
-export function decisionLine(decision: Decision, room = 100): string {
+export function decisionLine(decision: Decision | TreeDecision, room = 100): string {
   const { decision_id, kind, status, task, choice, files, turn } = decision;
   const tags = [
     turn && `${turn.agent} turn ${turn.number}`,
     (kind === "outside" || kind === "merge") && "not an agent's",
     status !== "live" && status,
+    "taken_back" in decision && decision.taken_back && "taken back",
   ].filter(Boolean);
   return [
     decision_id,
@@ -43,6 +46,12 @@ export function decisionLine(decision: Decision, room = 100): string {
 export function whyReached({ reasons }: CorrectionImpact, id: string): string {
   const reason = reasons.find(({ decision_id }) => decision_id === id);
   return reason ? ` It ${reasonWords(reason)}.` : "";
+}
+
+/** What went and what stayed, with the IDs. */
+export function outcomeLine(outcome: Outcome): string {
+  const lists = outcomeLists(outcome, 20).map(([label, ids]) => `${label}: ${ids}.`);
+  return [`${outcomeWords(outcome)}.`, ...lists].join(" ");
 }
 
 /** A heading and its items after a blank line, or nothing if there are no items. */
@@ -75,5 +84,21 @@ export function filesLines(apply: RunResult["apply"]): string[] {
     apply.conflicts.length > 0
       ? "Call apply_plan with markers, and settle them, before you edit anything else."
       : "Call apply_plan once that is settled, before you edit anything else.";
-  return [`The files on disk are NOT changed yet: ${apply.error.message} ${next}`];
+  const state = apply.files.length > 0 ? "changed only IN PART" : "NOT changed yet";
+  return [`The files on disk are ${state}: ${apply.error.message} ${next}`];
+}
+
+/** For a result of a plan that has no check. */
+export async function uncheckedLines(
+  { plans }: Pick<Project, "plans">,
+  plan_id: string,
+): Promise<string[]> {
+  const offer = await plans.checkOffer({ plan_id });
+  const commands = Object.entries(offer ?? {}).map(([key, value]) => settingCommand(key, value));
+  return [
+    "No check is set, so none was run, and this result is untested. Tell the user so.",
+    ...(offer
+      ? [`The user can set one with \`${commands.join(" && ")}\`. Leave that to them.`]
+      : []),
+  ];
 }

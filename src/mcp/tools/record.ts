@@ -23,7 +23,7 @@ export const recordDecision = tool({
   }),
   annotations: ADDS,
   async run(input, { project: { plans, turns } }) {
-    const known = await plans.list();
+    const known = await plans.listStored();
     const plan_id = input.plan_id ?? (await turns.plan()).plan_id;
     const { decision_id, files } = await plans.record({ ...input, plan_id });
     const isFirst = !input.plan_id && !known.some((plan) => plan.plan_id === plan_id);
