@@ -7,7 +7,7 @@ import { build, transform } from "esbuild";
 const target = "node20.19";
 /** Packages that only commands which wait for a model or a person need. */
 const UNHURRIED =
-  /node_modules\/(@ai-sdk|@agentclientprotocol|@modelcontextprotocol|@pydantic|@clack|@?hono|yaml)\//;
+  /node_modules\/(ai|@ai-sdk|@openrouter|ollama-ai-provider-v2|undici|@agentclientprotocol|@modelcontextprotocol|@pydantic|@clack|@?hono|yaml)\//;
 
 /**
  * esbuild splits only ES modules, which Node is slow to load and cannot be given bytecode for. So
@@ -48,7 +48,13 @@ export async function bundle(external) {
 }
 
 async function asCommonJs(text, loader) {
-  const options = { loader, target, format: "cjs", supported: { "dynamic-import": false } };
+  const options = {
+    loader,
+    target,
+    format: "cjs",
+    minifySyntax: true,
+    supported: { "dynamic-import": false },
+  };
   return (await transform(text, { ...options, logLevel: "warning" })).code;
 }
 

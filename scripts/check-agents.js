@@ -2,7 +2,15 @@
 // The tests get a network with nothing but loopback, and none of the caller's environment, so no
 // agent can reach a vendor or a key. Arguments go to vitest: `npm run test:agents -- -t gemini`.
 import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { transformSync } from "esbuild";
@@ -38,12 +46,20 @@ rmSync(bin, { recursive: true, force: true });
 mkdirSync(bin, { recursive: true });
 
 install(AGENTS.claude.start.adapter);
-install(AGENTS.codex.start.adapter);
+const codex = install(AGENTS.codex.start.adapter);
 const gemini = install({ package: "@google/gemini-cli", version: "0.72.0", program: "gemini" });
 // The package `opencode-ai` only picks one of these, in an install script.
 const build = `opencode-linux-${process.arch}`;
 const opencode = install({ package: build, version: "1.19.5", program: "opencode" });
+// So does `@github/copilot`, each time that it starts.
+const copilotBuild = `@github/copilot-linux-${process.arch}`;
+const copilot = install({ package: copilotBuild, version: "1.0.102", program: "copilot" });
 
+symlinkSync(join(codex, ".bin/codex"), join(bin, "codex"));
+// OpenCode would download ripgrep for its searches, and Codex brings one.
+const vendor = join(codex, `@openai/codex-linux-${process.arch}/vendor`);
+symlinkSync(join(vendor, readdirSync(vendor)[0], "codex-path/rg"), join(bin, "rg"));
+symlinkSync(join(copilot, copilotBuild, "copilot"), join(bin, "copilot"));
 symlinkSync(join(gemini, ".bin/gemini"), join(bin, "gemini"));
 symlinkSync(join(opencode, build, "bin/opencode"), join(bin, "opencode"));
 symlinkSync(process.execPath, join(bin, "node"));

@@ -2,7 +2,15 @@
 // the command against a model server on loopback, the page that it serves, and the library with the
 // manual's own examples. The git URL sees only what is committed.
 import { execFileSync } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -52,6 +60,12 @@ try {
   run(checkout, [tool("publint"), "run", "--strict", tarball]);
   run(scratch, ["npm", "install", "--global", "--prefix", join(scratch, "global"), tarball]);
   checkCommand(join(scratch, "global/bin"));
+  chmodSync(scratch, 0o755);
+  run(checkout, [
+    process.execPath,
+    "scripts/check-ordinary-user.js",
+    join(scratch, "global/bin/agents"),
+  ]);
 
   const app = join(scratch, "app");
   mkdirSync(app);

@@ -100,6 +100,8 @@ await withPage(folder, { viewport: { width: 1440, height: 900 } }, async (page, 
   const press = (key) => () => page.keyboard.press(key);
   const row = (number) => page.locator(`#row-DEC-${String(number).padStart(3, "0")}`);
   await reportMedian("Load, until the tree shows", async () => {
+    // The server may still be answering the page of the last run.
+    await sleep(500);
     await page.goto(url);
     const shown = () => document.querySelector("[role=treeitem]") && performance.now();
     return (await page.waitForFunction(shown)).jsonValue();
@@ -111,14 +113,17 @@ await withPage(folder, { viewport: { width: 1440, height: 900 } }, async (page, 
   await reportMedian("Click a decision, until its card shows", (run) =>
     timeUntil(page, "article .id", `00${run + 2}`, () => row(run + 2).click()),
   );
+  // Other rows, since the page still has the answers for those.
   await reportMedian("… until its links and diff show", (run) =>
-    timeUntil(page, "article .path", pathOf(run), () => row(run + 2).click()),
+    timeUntil(page, "article .path", pathOf(RUNS + run), () => row(RUNS + run + 2).click()),
   );
   for (const [what, number, tally] of [
     ["Preview the redo of one decision", 2, "1 redone"],
     ["Preview the redo of all", 1, `${count(SIZE)} redone`],
   ]) {
     await reportMedian(what, async () => {
+      // Otherwise the page would show the answer that it kept from the last run.
+      await page.goto(url);
       await row(number).click();
       await sleep(1000);
       const time = await timeUntil(page, ".tally", tally, press("r"));

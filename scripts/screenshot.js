@@ -1,4 +1,4 @@
-// Retakes docs/ui.png: a preview, on the demo's plan.
+// Retakes docs/ui.png: the preview of a correction in place, on the demo's plan.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { newFolder, plan } from "../bench/support/process.js";
@@ -12,7 +12,7 @@ const actor = `replay:${join(example, "transcript.yaml")}`;
 plan(folder, "run", "Build a todo API with tests and docs", "--actor", actor);
 plan(folder, "correct", "-y", "-g", "Use FastAPI instead of Flask", "DEC-002");
 
-const screen = { viewport: { width: 1240, height: 640 } };
+const screen = { viewport: { width: 1360, height: 830 } };
 await withPage(folder, screen, async (page, url) => {
   await page.goto(url);
   await page.getByRole("treeitem", { name: "Choose how todos are stored" }).click();

@@ -10,61 +10,80 @@ export {
   InvalidCorrectionStateTransitionError,
   type NewCorrectionAttempt,
   validateCorrectionStateTransition,
-} from "./domain/attempt.js";
-export type { Blame, BlamedLine, LineOrigin } from "./domain/blame.js";
+} from "./domain/correction/attempt.js";
 export type {
   CorrectionDryRunReport,
   CorrectionEntry,
   CorrectionImpact,
-  CorrectionMode,
   CorrectionRequest,
   CorrectionResult,
   CorrectionStatus,
-  ImpactReason,
+  Forecast,
+  Leftover,
   RiskLevel,
-} from "./domain/correction.js";
+  UndoResult,
+} from "./domain/correction/correction.js";
+export type { CorrectionMode, ModeName, Strategy } from "./domain/correction/modes.js";
+export type { Outcome } from "./domain/correction/outcome.js";
+export type { DecisionKind, DecisionStatus } from "./domain/decision/decision.js";
+export type { ImpactReason, LinkKind } from "./domain/decision/links.js";
 export type {
   Decision,
-  DecisionKind,
   DecisionLink,
-  DecisionStatus,
   DecisionTree,
   ExplainedDecision,
-} from "./domain/decision.js";
+  TreeDecision,
+} from "./domain/decision/views.js";
 export { type ErrorCode, type ErrorDetails, RegraftError, ValueError } from "./domain/errors.js";
-export type { PlanExport } from "./domain/export.js";
-export type { LinkKind } from "./domain/links.js";
-export type { Notice } from "./domain/notice.js";
 export type {
   ApplyResult,
   BranchCommit,
   FollowingApply,
+  NamedCommit,
   Plan,
   PlanDiff,
   PlanStatus,
   RunResult,
+  SessionImport,
   VerifyStatus,
-} from "./domain/plan.js";
-export type { ProgressEvent } from "./domain/progress.js";
+} from "./domain/plan/plan.js";
+export type {
+  Blame,
+  BlamedLine,
+  GcResult,
+  LineOrigin,
+  Notice,
+  PlanExport,
+} from "./domain/plan/reports.js";
+export type { Revision } from "./domain/plan/revisions.js";
+export type { CaptureStatus, Turn } from "./domain/recording.js";
+export type { FoundDecision, SearchField, SearchMatch } from "./domain/search/found.js";
+export type {
+  BundleResult,
+  PullResult,
+  PushPreview,
+  PushResult,
+  ReceivedPlan,
+  SharedPrompt,
+} from "./domain/sharing/results.js";
 export type {
   Actor,
   ActorEvent,
   Brief,
   DecisionAnswer,
   Guidance,
+  Place,
+  ProgressEvent,
   ReviewAnswer,
+  ShellMode,
   StepAnswer,
   StepContext,
   StepKind,
   StepRequest,
   Subtask,
   Usage,
-} from "./domain/protocol.js";
-export type { Revision } from "./domain/revision.js";
-export type { ShellMode } from "./domain/shell-mode.js";
-export type { CaptureStatus, Turn } from "./domain/turn.js";
-export type { GcResult } from "./domain/upkeep.js";
-export { CorrectionService } from "./engine/correction-service.js";
+} from "./domain/step/protocol.js";
+export { CorrectionService } from "./engine/correct/service.js";
 export type {
   ApplyOptions,
   BlameOptions,
@@ -73,14 +92,18 @@ export type {
   DiffOptions,
   ImportOptions,
   PlanOptions,
+  PullOptions,
+  PushOptions,
   RecordInput,
   RetryOptions,
   RunOptions,
+  SearchOptions,
+  SessionImportOptions,
   StepOptions,
   TreeOptions,
   UndoOptions,
 } from "./engine/options.js";
-export type { PlanService } from "./engine/plan-service.js";
+export type { PlanService } from "./engine/plans/service.js";
 export { type OpenOptions, openProject, type Project } from "./project.js";
 export type { Setting } from "./settings/project-settings.js";
 export { CorrectionAttemptRepository } from "./store/attempt-repository.js";

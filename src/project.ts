@@ -1,21 +1,22 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Keys } from "./domain/keys.js";
-import type { Notice } from "./domain/notice.js";
-import type { Check, GcResult } from "./domain/upkeep.js";
-import { CorrectionService } from "./engine/correction-service.js";
+import type { Check, GcResult, Notice } from "./domain/plan/reports.js";
+import { Keys } from "./domain/secrets.js";
+import { CorrectionService } from "./engine/correct/service.js";
 import type { Engine } from "./engine/engine.js";
-import { PlanService } from "./engine/plan-service.js";
-import { recover } from "./engine/recover.js";
-import { TurnService } from "./engine/turn-service.js";
+import { openDatabase, updateMark, wasInUse } from "./engine/maintenance/pairing.js";
+import { recover } from "./engine/maintenance/recover.js";
+import { PlanService } from "./engine/plans/service.js";
+import { noteFailure } from "./engine/recording/capture-log.js";
+import { TurnService } from "./engine/recording/service.js";
 import { Files, OBJECTS_DIR } from "./files/files.js";
+import { createObjectStore } from "./files/git/objects.js";
 import { locate } from "./files/location.js";
-import { createObjectStore } from "./files/object-store.js";
 import { ProjectSettings } from "./settings/project-settings.js";
 import { CorrectionAttemptRepository } from "./store/attempt-repository.js";
 import { DATABASE_FILE, Store } from "./store/store.js";
 import type { Environment } from "./system/environment.js";
-import { storeFailed } from "./system/store-failure.js";
+import { storeFailed } from "./system/sqlite.js";
 
 export interface OpenOptions {
   /** The variables for settings, keys and child processes; `process.env` unless given. */
@@ -53,8 +54,8 @@ export async function openProject(folder: string, options: OpenOptions = {}): Pr
       settings: engine.settings,
       turns: new TurnService(engine),
       notices: await recover(engine),
-      gc: async () => (await import("./engine/gc.js")).collectGarbage(engine),
-      close,
+      gc: async () => (await import("./engine/maintenance/gc.js")).collectGarbage(engine),
+      close: () => updateMark(engine).finally(close),
     };
   } catch (error) {
     await close();
@@ -64,7 +65,7 @@ export async function openProject(folder: string, options: OpenOptions = {}): Pr
 
 /** @internal What `doctor` finds. */
 export async function examineProject(folder: string, env: Environment): Promise<Check[]> {
-  const { examine } = await import("./engine/doctor/examine.js");
+  const { examine } = await import("./engine/maintenance/doctor/examine.js");
   return examine(folder, env, async (work) => {
     const { engine, close } = await openEngine(folder, env, false);
     return work(engine).finally(close);
@@ -73,21 +74,27 @@ export async function examineProject(folder: string, env: Environment): Promise<
 
 async function openEngine(folder: string, env: Environment, create: boolean) {
   const location = await locate(folder, env);
-  const database = join(location.storeDir, DATABASE_FILE);
+  const hasStore = () =>
+    existsSync(join(location.storeDir, DATABASE_FILE)) || wasInUse(location.storeDir);
 
   const settings = new ProjectSettings(location.storeDir, env);
   const keys = new Keys(env);
-  const admission = { keys, maxFileMb: () => settings.get("max_file_mb").value };
+  const rules = {
+    keys,
+    maxFileMb: () => settings.get("max_file_mb").value,
+    mergesLikeGit: () => settings.get("merge_like_git").value,
+  };
   const openParts = async (onDisk: boolean) => {
-    if (onDisk && !existsSync(database)) createStoreFolder(location.storeDir);
-    const store = await Store.open(onDisk ? database : null);
-    return { store, files: new Files(location, store.id, env, admission) };
+    if (onDisk && !hasStore()) createStoreFolder(location.storeDir);
+    const store = await (onDisk ? openDatabase(location.storeDir) : Store.open(null));
+    const report = (problem: string) => noteFailure(engine, problem);
+    return { store, files: new Files(location, store.id, env, rules, report) };
   };
   const close = () => {
     engine.files.close();
     return engine.store.close();
   };
-  let created = create || existsSync(database) ? Promise.resolve() : null;
+  let created = create || hasStore() ? Promise.resolve() : null;
   const engine: Engine = {
     location,
     env,

@@ -83,7 +83,8 @@ steps:
   - task: *framework
     given: [fastapi]
     turns:
-      - - tool: write_file
+      - - &fastapi-requirements
+          tool: write_file
           path: requirements.txt
           content: |
             fastapi>=0.115,<1
@@ -103,7 +104,8 @@ steps:
                     return {"status": "ok"}
 
                 return app
-        - tool: write_file
+        - &fastapi-main
+          tool: write_file
           path: todo/__main__.py
           content: |
             import uvicorn
@@ -231,7 +233,8 @@ steps:
     given: [json-file]
     turns:
       - - { tool: read_file, path: todo/model.py }
-      - - tool: write_file
+      - - &json-store
+          tool: write_file
           path: todo/store.py
           content: |
             import json
@@ -399,7 +402,8 @@ steps:
     given: [fastapi]
     turns:
       - *read-for-routes
-      - - tool: write_file
+      - - &fastapi-routes
+          tool: write_file
           path: todo/routes.py
           content: |
             from typing import Annotated, Any
@@ -515,7 +519,8 @@ steps:
     given: [fastapi]
     turns:
       - *read-for-api-tests
-      - - tool: write_file
+      - - &fastapi-tests
+          tool: write_file
           path: tests/test_api.py
           content: |
             import pytest
@@ -724,3 +729,42 @@ steps:
       rationale: It reads the store directly, so the server need not be running.
       alternatives: [A /todos.csv route]
       depends_on: [*model, *storage]
+
+  # The same two corrections, made in place. `updates` holds tasks, as `depends_on` does.
+  - task: *framework
+    kind: edit
+    given: [fastapi]
+    turns:
+      - - { tool: read_file, path: todo/app.py }
+        - { tool: read_file, path: todo/routes.py }
+        - { tool: read_file, path: tests/test_api.py }
+      - - *fastapi-requirements
+        - *fastapi-main
+        - *fastapi-routes
+        - *fastapi-tests
+        - tool: edit_file
+          path: todo/app.py
+          old_text: from flask import Flask
+          new_text: from fastapi import FastAPI
+        - tool: edit_file
+          path: todo/app.py
+          old_text: Flask(__name__)
+          new_text: FastAPI(title="Todo")
+    answer:
+      choice: FastAPI on Uvicorn
+      rationale: The user asked for FastAPI. Uvicorn serves it, and its test client needs httpx.
+      alternatives: [FastAPI on Hypercorn]
+      updates:
+        - { task: *routes, choice: A FastAPI router over the store }
+        - { task: *api-tests, choice: pytest with FastAPI's test client }
+
+  - task: *storage
+    kind: edit
+    given: [json-file]
+    turns:
+      - - { tool: read_file, path: todo/store.py }
+      - - *json-store
+    answer:
+      choice: One JSON file, replaced atomically
+      rationale: The user asked for a JSON file. A lock orders the writes of one process.
+      alternatives: [A file for each todo, An append-only log]

@@ -5,7 +5,7 @@ export const FORMATS = ["rich", "json", "yaml", "plain", "table"] as const;
 
 export type Format = (typeof FORMATS)[number];
 
-/** The world of one command. */
+/** What one command runs with. */
 export interface Cli {
   readonly cwd: string;
   readonly env: Environment;
@@ -16,7 +16,11 @@ export interface Cli {
   readonly err: Screen;
   /** Whether there is someone to ask. */
   readonly isInteractive: boolean;
+  /** Runs another command line, as the demo does. */
+  run(args: readonly string[], world: World): Promise<ExitStatus>;
 }
+
+export type World = Omit<Cli, "format" | "run">;
 
 export const EXIT = { done: 0, failure: 1, input: 2, conflict: 3, interrupt: 130 } as const;
 

@@ -1,4 +1,4 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
 import { type Cli, type ExitStatus, FORMATS } from "./context.js";
 import { oneOf } from "./flags.js";
 
@@ -11,11 +11,14 @@ export type LoadAction = () => Promise<Action>;
 /** Hears which command was asked for. */
 export type Dispatch = (load: LoadAction, command: Command) => Promise<void>;
 
-/** Gives a command its `--format` and its action. */
+/** Gives a command the flags that all have, and its action. */
 export type Define = (command: Command, load: LoadAction) => void;
 
 export function definer(dispatch: Dispatch): Define {
   return (command, load) => {
+    // A script cannot know which commands ask, so those that do not take the flag too.
+    if (!command.options.some(({ long }) => long === "--yes"))
+      command.addOption(new Option("-y, --yes").hideHelp());
     command
       .addOption(oneOf("-f, --format <format>", "how to print the result", FORMATS).default("rich"))
       .action(() => dispatch(load, command));

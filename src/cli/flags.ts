@@ -1,16 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { DEFINITIONS, type SettingKey } from "../settings/definitions.js";
 
-/** A flag that takes one of a few words, or its gloss, in any letter case. */
-export function oneOf(
-  flags: string,
-  description: string,
-  words: readonly string[],
-  glosses: Record<string, string> = {},
-): Option {
+/** A flag that takes one of a few words, in any letter case. */
+export function oneOf(flags: string, description: string, words: readonly string[]): Option {
   return new Option(flags, description).choices(words).argParser((given) => {
-    const typed = given.trim().toLowerCase();
-    const word = words.find((known) => glosses[known] === typed) ?? typed;
+    const word = given.trim().toLowerCase();
     if (words.includes(word)) return word;
     throw new InvalidArgumentError(`It must be one of ${words.join(", ")}.`);
   });

@@ -1,8 +1,9 @@
-import { readFileSync } from "node:fs";
+import { createReadStream } from "node:fs";
 import { resolve } from "node:path";
-import { buffer } from "node:stream/consumers";
-import { decodeText, NOT_TEXT } from "../domain/decode.js";
 import { messageOf, ValueError } from "../domain/errors.js";
+import { MAX_GUIDANCE_LENGTH } from "../domain/text.js";
+import { readUpTo, TooLarge } from "../system/bounded-read.js";
+import { inputText, NOT_TEXT } from "../system/input-text.js";
 import type { Cli } from "./context.js";
 
 export interface GuidanceFlags {
@@ -11,6 +12,10 @@ export interface GuidanceFlags {
 }
 
 const STDIN = "-";
+/** Far more than the longest guidance takes in any encoding. */
+const MAX_MB = 1;
+
+const nameOf = (file: string) => `The guidance ${file === STDIN ? "on stdin" : `in ${file}`}`;
 
 /** The guidance of a command line, from wherever it points. Undefined if it has none. */
 export async function readGuidance(
@@ -19,26 +24,30 @@ export async function readGuidance(
 ): Promise<string | undefined> {
   const file = guidance === STDIN ? STDIN : guidanceFile;
   if (file === undefined) return guidance?.replaceAll("\r\n", "\n").trim();
-  const text = decodeText(await readBytes(cli, file));
-  if (text !== null) return text.trim();
-  throw new ValueError(`The guidance ${file === STDIN ? "on stdin" : `in ${file}`} ${NOT_TEXT}.`, {
+  const text = inputText(await readBytes(cli, file));
+  if (text !== null) return text.replace(/\r\n?/g, "\n").trim();
+  throw new ValueError(`${nameOf(file)} ${NOT_TEXT}.`, {
     code: "invalid_guidance",
     hint: "Save it as UTF-8.",
   });
 }
 
 async function readBytes({ cwd, err }: Cli, file: string): Promise<Buffer> {
-  if (file === STDIN) {
-    if (process.stdin.isTTY) err.writeLines(["Type the guidance, and end it with Ctrl-D."]);
-    return buffer(process.stdin);
-  }
+  if (file === STDIN && process.stdin.isTTY)
+    err.writeLines(["Type the guidance, and end it with Ctrl-D."]);
   try {
-    return readFileSync(resolve(cwd, file));
+    return await readUpTo(
+      file === STDIN ? process.stdin : createReadStream(resolve(cwd, file)),
+      MAX_MB,
+    );
   } catch (cause) {
-    throw new ValueError(`The guidance in ${file} cannot be read (${messageOf(cause)}).`, {
+    throw new ValueError(`${nameOf(file)} cannot be read (${messageOf(cause)}).`, {
       code: "invalid_guidance",
       cause,
-      hint: "Give the path of a text file, from the folder that you are in.",
+      hint:
+        cause instanceof TooLarge
+          ? `Say what should be different in at most ${MAX_GUIDANCE_LENGTH} characters.`
+          : "Give the path of a text file, from the folder that you are in.",
     });
   }
 }

@@ -1,14 +1,11 @@
 import { Command, CommanderError } from "commander";
 import { ValueError } from "../domain/errors.js";
-import { type Cli, EXIT, type ExitStatus, FORMATS, type Format } from "./context.js";
+import { type Cli, EXIT, type ExitStatus, FORMATS, type Format, type World } from "./context.js";
 import { defineProgram } from "./program.js";
 
 /** Runs one command line, and gives its exit status. It never throws. */
-export async function main(
-  args: readonly string[],
-  world: Omit<Cli, "format">,
-): Promise<ExitStatus> {
-  let cli: Cli = { ...world, format: formatAmong(args) };
+export async function main(args: readonly string[], world: World): Promise<ExitStatus> {
+  let cli: Cli = { ...world, run: main, format: formatAmong(args) };
   let status: ExitStatus = EXIT.done;
   const program = new Command().exitOverride().configureOutput({
     writeOut: (text) => world.out.write(text),
@@ -16,7 +13,7 @@ export async function main(
     outputError: () => {}, // It is thrown as well, and reported below like any other.
   });
   defineProgram(program, async (load, command) => {
-    cli = { ...world, format: command.opts().format };
+    cli = { ...world, run: main, format: command.opts().format };
     const action = await load();
     status = await action(cli, command.opts() as never, ...(command.processedArgs as never[]));
   });

@@ -1,14 +1,20 @@
-import type { Project } from "../index.js";
+import { resolve } from "node:path";
+import type { Plan, Project } from "../index.js";
+import type { Cli } from "./context.js";
+
+/** The plan that a command means if it names none. */
+export async function defaultPlan({ plans }: Project): Promise<Plan | null> {
+  return (await plans.listStored()).some(({ status }) => status === "active")
+    ? plans.statusStored()
+    : null;
+}
 
 /** What a suggested command must add in order to mean this plan: nothing, if it is the default. */
 export async function namingOf(project: Project, plan_id: string): Promise<string> {
-  const plans = await project.plans.list();
-  const hasDefault = plans.some(({ status }) => status === "active");
-  return hasDefault && (await project.plans.status()).plan_id === plan_id ? "" : ` ${plan_id}`;
+  return (await defaultPlan(project))?.plan_id === plan_id ? "" : ` ${plan_id}`;
 }
 
-/** The root plan of a plan, which may be that plan itself. */
-export async function rootOf(project: Project, plan_id: string): Promise<string> {
-  const { parent_plan_id } = await project.plans.status(plan_id);
-  return parent_plan_id === null ? plan_id : rootOf(project, parent_plan_id);
+/** A decision's name as the library takes it. On the command line, FILE in FILE:LINE starts from `cwd`. */
+export function decisionFrom({ cwd }: Cli, name: string): string {
+  return /^(?!\s*turn:\s*\d+$).+:\d+$/is.test(name) ? resolve(cwd, name) : name;
 }

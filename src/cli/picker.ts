@@ -1,25 +1,26 @@
-import { autocomplete, isCancel, select, text } from "@clack/prompts";
-import { type CorrectionMode, MODE_WORDS } from "../domain/correction.js";
+import { autocomplete, isCancel, type Option, select, text } from "@clack/prompts";
+import { type CorrectionMode, MODE_WORDS } from "../domain/correction/modes.js";
+import { isOutside } from "../domain/decision/decision.js";
 import { interrupted, ValueError } from "../domain/errors.js";
-import { parseDecisionId } from "../domain/ids.js";
-import { isOutside } from "../domain/node.js";
+import { MOST_FOUND, placeWords } from "../domain/search/found.js";
 import { MAX_GUIDANCE_LENGTH } from "../domain/text.js";
-import type { Decision, DecisionTree } from "../index.js";
+import type { Decision, FoundDecision, PlanService } from "../index.js";
 import type { Cli } from "./context.js";
 import { outline } from "./terminal/outline.js";
 import { fit, oneLine, widthOf } from "./terminal/text.js";
-import { turnWords } from "./views/words.js";
 
 /** The columns that a prompt's own rails and marks take. */
 const MARGIN = 8;
 const MOST_SHOWN = 14;
+/** More than that is a paste, and more than a search takes. */
+const MAX_TYPED = 200;
 
 const MODES: Record<CorrectionMode, { does: string; asks: string }> = {
   revert: {
-    does: "run it again, with all that depended on it",
+    does: "reject the choice, and have it made again",
     asks: "What should it do instead?",
   },
-  replace: { does: "amend it alone, and keep later work on top", asks: "What should be fixed?" },
+  replace: { does: "keep the choice, and amend it", asks: "What should be fixed?" },
   append: { does: "take nothing out, and add a task under it", asks: "What should be added?" },
   rollback: { does: "take it out, with all that depended on it", asks: "Why should it go?" },
 };
@@ -29,54 +30,73 @@ function answered<T>(answer: T): Exclude<T, symbol> {
   return answer as Exclude<T, symbol>;
 }
 
-/** Asks which decision is wrong. Each word typed must be in its ID, turn, task, choice or files. */
+/** Asks which decision is wrong. It shows the tree, and what a search finds once something is typed. */
 export async function pickDecision(
   { err }: Cli,
-  { plan_id, decisions }: DecisionTree,
+  plans: PlanService,
+  plan?: string,
 ): Promise<Decision> {
-  const rows = outline(
-    decisions.filter((decision) => decision.status === "live" && !isOutside(decision)),
-  );
+  const { plan_id, decisions } = await plans.tree(plan);
+  const canBePicked = (decision: Decision) => decision.status === "live" && !isOutside(decision);
+  const rows = outline(decisions.filter(canBePicked));
   if (rows.length === 0) {
     throw new ValueError("The plan has made no decision yet.", {
       plan_id,
-      hint: "Run `agents plan resume` first.",
+      hint: `Run \`agents plan resume ${plan_id}\` first.`,
     });
   }
-  const options = rows.map(({ item, branch }) => {
-    const [head, room] = [`${branch}${item.decision_id} `, err.width - MARGIN];
-    const choice =
-      item.choice === item.task
-        ? ""
-        : fit(` → ${oneLine(item.choice ?? "")}`, Math.floor(room / 3));
-    return {
+  const room = err.width - MARGIN;
+  const tree = rows.map(
+    ({ item, branch }): Option<Decision> => ({
       value: item,
-      label: head + fit(oneLine(item.task), room - widthOf(head + choice)) + choice,
-    };
-  });
-  return answered(
-    await autocomplete<Decision>({
-      output: err.stream,
-      message: "Which decision is wrong?",
-      placeholder: "a task, choice, file or turn",
-      maxItems: MOST_SHOWN,
-      options,
-      filter: (search, { value }) => matches(value, search),
-      validate: (value) => (value ? undefined : "No decision matches that."),
+      label: labelOf(branch, item, choiceWords(item, room), room),
     }),
   );
+  return plans.whileSearching({ plan_id, limit: MOST_FOUND }, async (search) => {
+    let shown = { typed: "", found: new Set(tree), options: tree };
+    /** The prompt keeps its place on a value that it knows. Those found are new, so it starts at the best. */
+    const optionsFor = (typed: string) => {
+      if (typed === shown.typed) return shown.options;
+      const found =
+        typed.trim() === ""
+          ? tree
+          : search(typed.slice(0, MAX_TYPED))
+              .filter(canBePicked)
+              .map((it) => ({ value: it, label: labelOf("", it, matchWords(it, room), room) }));
+      // It counts the matches only if it is given options to filter out.
+      shown = { typed, found: new Set(found), options: [...found, ...tree.slice(found.length)] };
+      return shown.options;
+    };
+    return answered(
+      await autocomplete<Decision>({
+        output: err.stream,
+        message: "Which decision is wrong?",
+        placeholder: "a word, a name in the code, a file or a turn",
+        maxItems: MOST_SHOWN,
+        options() {
+          return optionsFor(this.userInput);
+        },
+        filter: (typed, option) => typed === shown.typed && shown.found.has(option),
+        validate: (value) => (value ? undefined : "No decision matches that."),
+      }),
+    );
+  });
 }
 
-function matches({ decision_id, task, choice, files, turn }: Decision, search: string): boolean {
-  const number = /^\s*turn\s*(\d+)\s*$/i.exec(search)?.[1];
-  if (number) return turn?.number === Number(number);
-  const known = [decision_id, turn && turnWords(turn), task, choice, ...files]
-    .join(" ")
-    .toLowerCase();
-  return search
-    .toLowerCase()
-    .split(/\s+/)
-    .every((word) => known.includes(word) || parseDecisionId(word) === decision_id);
+function labelOf(branch: string, { decision_id, task }: Decision, tail: string, room: number) {
+  const head = `${branch}${decision_id} `;
+  return head + fit(oneLine(task), room - widthOf(head + tail)) + tail;
+}
+
+function choiceWords({ task, choice }: Decision, room: number): string {
+  return choice === task ? "" : fit(` → ${oneLine(choice ?? "")}`, Math.floor(room / 3));
+}
+
+/** Where it matched, unless that is the task or the choice, which the row shows anyway. */
+function matchWords(found: FoundDecision, room: number): string {
+  const match = found.matches.find(({ field }) => !["id", "task", "choice"].includes(field));
+  if (!match) return choiceWords(found, room);
+  return fit(` · ${oneLine(`${placeWords(match)}: ${match.text}`)}`, Math.floor(room * 0.6));
 }
 
 export async function pickMode({ err }: Cli): Promise<CorrectionMode> {

@@ -1,5 +1,5 @@
 import { type Command, Option } from "commander";
-import { CORRECTION_MODES, MODE_WORDS } from "../domain/correction.js";
+import { MODE_NAMES, STRATEGIES } from "../domain/correction/modes.js";
 import { type Define, from } from "./define.js";
 import {
   oneOf,
@@ -12,25 +12,52 @@ import {
 
 const MODES_HELP = `
 Modes:
-  revert    redo: take the decision out with all that depended on it, and run
-            those tasks again with your guidance. The rest is kept.
-  replace   fix: amend this one decision, and merge later work on top.
-  append    add: take nothing out. Your guidance becomes a new task under it.
-  rollback  remove: take it out with all that depended on it. No actor runs.
+  redo      Reject the choice, and have it made again with your guidance.
+  fix       Keep the choice, and amend it.
+  add       Take nothing out. Your guidance becomes a new task under it.
+  remove    Take it out with all that depended on it. No actor runs, unless
+            --strategy in-place asks one to mend what used it.
+  Their other names, which JSON uses, are revert, replace, append and rollback.
+
+Strategies:
+  in-place  One step edits the newest files, and its edit is filed back into
+            the decisions.
+  rebuild   Take the decision out with all that depended on it, and run those
+            tasks again.
+  auto      In place with a model or a coding agent, unless the decision is
+            the root or has subtasks that must be planned again.
 
 Examples:
   agents plan correct
   agents plan correct -g "Use FastAPI instead of Flask" --dry-run DEC-002
-  agents plan correct -m replace -g "Listen on port 8080" DEC-002
-  agents plan correct -m append -g "Add a caching layer" --yes DEC-003`;
+  agents plan correct -m fix -g "Listen on port 8080" DEC-002
+  agents plan correct -g "Use Postgres" --use DEC-007 DEC-002
+  agents plan correct -m add -g "Add a caching layer" --yes DEC-003`;
 
 const PLAN = "a plan's ID, or the start of it (default: the latest active plan)";
-const DECISION = "such as DEC-002";
+const DECISION = "DEC-002, last, turn:3, FILE:LINE or a commit";
+
+const NAMES_HELP = `
+Wherever a decision is taken, you can name it as:
+  DEC-002     its ID
+  last        the newest decision that changed a file
+  turn:3      a coding agent's third turn
+  app.py:12   the decision that wrote this line
+  HEAD~2      the decision whose lines this commit holds`;
+
+const SEARCH_HELP = `
+It looks in tasks, choices, prompts, replies, reasons, alternatives, paths,
+commit IDs and added lines. A decision must hold every word.
+
+Examples:
+  agents plan search storage
+  agents plan search body_html
+  agents plan search "retry timeout" --all`;
 
 const running = from(() => import("./commands/run.js"));
 const correcting = from(() => import("./commands/correct.js"));
 const undoing = from(() => import("./commands/undo.js"));
-const looking = from(() => import("./commands/look.js"));
+const inspecting = from(() => import("./commands/inspect.js"));
 const recording = from(() => import("./commands/record.js"));
 const history = from(() => import("./commands/history.js"));
 
@@ -41,8 +68,9 @@ const onPlan = (plan: Command, name: string, about: string) =>
 export function definePlanCommands(plan: Command, define: Define): void {
   defineRunning(plan.commandsGroup("Run:"), define);
   defineRecording(plan.commandsGroup("Record:"), define);
-  defineLooking(plan.commandsGroup("Look:"), define);
+  defineInspecting(plan.commandsGroup("Look:"), define);
   defineCorrecting(plan.commandsGroup("Correct:"), define);
+  defineSharing(plan.commandsGroup("Share:"), define);
   plan.commandsGroup("Help:").helpCommand(true);
 }
 
@@ -55,17 +83,30 @@ function defineRunning(plan: Command, define: Define): void {
   define(pausable(onPlan(plan, "resume", "run the open decisions")), running("resume"));
   define(
     withPlanFlags(
-      sub(plan, "import", "make a plan from commits, with a decision for each")
-        .argument("<range>", "BASE..TIP, such as main..HEAD")
-        .option("--goal <text>", "what the commits were for (default: the range)"),
+      sub(plan, "import", "make a plan from commits, or from an agent's past sessions")
+        .argument("[range]", "BASE..TIP, such as main..HEAD")
+        .option(
+          "--from <agent>",
+          "instead read this folder's sessions of claude or codex (repeatable)",
+          repeated,
+        )
+        .option("--transcript <file>", "with --from: read only this session's file")
+        .option("--goal <text>", "what the work was for")
+        .option("--bundle <file>", "instead take in a plan that `export --bundle` wrote"),
     ),
-    history("importRange"),
+    history("importPlan"),
   );
   define(
     onPlan(plan, "apply", "merge a plan into your files, keeping your own edits")
       .option("--markers", "write conflict markers instead of refusing")
+      .option("--again", "also write what was applied before and has left your files")
       .option("--force", "apply on another git branch than the plan's")
-      .option("--branch <name>", "instead make a new branch, with a commit for each decision"),
+      .option("--branch <name>", "instead make a new branch of your commits, corrected")
+      .option("--base <commit>", "with --branch: keep this commit's history as it is")
+      .option("--all", "with --branch: also commit your other uncommitted changes")
+      .option("--check", "with --branch: check each commit, and fold failing ones into the next")
+      .option("--verify <command>", "the same, with this command as the check")
+      .option("--setup <command>", "the command that readies a checkout for that check"),
     from(() => import("./commands/apply.js"))("apply"),
   );
   define(
@@ -91,24 +132,36 @@ function defineRecording(plan: Command, define: Define): void {
       .option("--parent <id>", "the decision that it is a part of (default: the root)")
       .option("--depends-on <id>", "a decision that it builds on (repeatable)", repeated)
       .option("--outside", "no agent made these changes: never remove or redo them")
-      .option("-p, --plan <plan>", PLAN),
+      .option("-p, --plan <plan>", PLAN)
+      .addHelpText("after", NAMES_HELP),
     recording("record"),
   );
 }
 
-function defineLooking(plan: Command, define: Define): void {
-  define(sub(plan, "list", "list the plans of this folder"), looking("list"));
-  define(onPlan(plan, "status", "show where a plan stands"), looking("status"));
+function defineInspecting(plan: Command, define: Define): void {
+  define(sub(plan, "list", "list the plans of this folder"), inspecting("list"));
+  define(onPlan(plan, "status", "show where a plan stands"), inspecting("status"));
   define(
-    onPlan(plan, "tree", "show the decisions").option("--all", "include superseded ones"),
-    looking("tree"),
+    onPlan(plan, "tree", "show the decisions")
+      .option("--unfold", "show each turn that changed nothing, and each outside change")
+      .option("--all", "unfold, and include superseded ones"),
+    inspecting("tree"),
+  );
+  define(
+    sub(plan, "search", "find decisions by their words and their code, best first")
+      .argument("<words>", "in quotes, if there are several")
+      .argument("[plan]", PLAN)
+      .option("--all", "include superseded ones")
+      .option("--limit <n>", "show at most this many", wholeNumber, 20)
+      .addHelpText("after", SEARCH_HELP),
+    inspecting("search"),
   );
   define(
     sub(plan, "explain", "show a decision's choice, reasons and links").argument(
       "<decision>",
       DECISION,
     ),
-    looking("explain"),
+    inspecting("explain"),
   );
   define(
     sub(plan, "blame", "show which decision wrote each line of a file")
@@ -119,16 +172,32 @@ function defineLooking(plan: Command, define: Define): void {
   define(
     onPlan(plan, "diff", "show what a plan, correction or decision changed")
       .option("--correction <id>", "an attempt's ID, or a correction's for its latest attempt")
-      .option("--decision <id>", "a decision's ID")
+      .option("--decision <id>", DECISION)
       .option("--stat", "list the files only"),
-    looking("diff"),
+    inspecting("diff"),
   );
-  define(onPlan(plan, "log", "list the revisions"), looking("log"));
-  define(onPlan(plan, "corrections", "show the audit trail"), looking("corrections"));
+  define(onPlan(plan, "log", "list the revisions"), inspecting("log"));
+  define(onPlan(plan, "corrections", "show the audit trail"), inspecting("corrections"));
   define(
-    onPlan(plan, "export", "write all decisions and the audit trail, as Markdown or JSON"),
+    onPlan(plan, "export", "write all decisions and the audit trail, as Markdown or JSON").option(
+      "--bundle <file>",
+      "instead write the whole plan, with its files, to import elsewhere",
+    ),
     history("exportPlan"),
   );
+}
+
+function defineSharing(plan: Command, define: Define): void {
+  const sharing = from(() => import("./commands/share.js"));
+  const onRemote = (name: string, about: string) =>
+    sub(plan, name, about).argument("[remote]", "a git remote's name or URL (default: origin)");
+  define(
+    onRemote("push", "send a whole plan to a git remote")
+      .option("-p, --plan <plan>", PLAN)
+      .option("-y, --yes", "do not ask for confirmation"),
+    sharing("push"),
+  );
+  define(onRemote("pull", "take in the plans of a git remote"), sharing("pull"));
 }
 
 function defineCorrecting(plan: Command, define: Define): void {
@@ -136,22 +205,33 @@ function defineCorrecting(plan: Command, define: Define): void {
     withStepFlags(
       command
         .option("-y, --yes", "do not ask for confirmation")
-        .option("--markers", "in a rollback, keep your own edits with conflict markers"),
+        .option("--markers", "in a removal, keep your own edits with conflict markers"),
     );
 
-  const correct = sub(plan, "correct", "correct a decision, and redo what depended on it")
+  const correct = sub(plan, "correct", "correct a decision, and what depended on it")
     .argument("[decision]", `${DECISION}; leave it out to pick one`)
     .option("-g, --guidance <text>", "what should be different, or - to read it from stdin")
     .addOption(
       new Option("--guidance-file <path>", "read the guidance from a file").conflicts("guidance"),
     )
+    .addOption(oneOf("-m, --mode <mode>", "see below; redo unless given", MODE_NAMES))
     .addOption(
-      oneOf("-m, --mode <mode>", "see below; revert unless given", CORRECTION_MODES, MODE_WORDS),
+      oneOf("--strategy <strategy>", "see below; the setting unless given", [
+        "auto",
+        ...STRATEGIES,
+      ]),
     )
+    .option(
+      "--use <work>",
+      "take work that is done as the correction: edits, for those in the folder, or a later decision (repeatable)",
+      repeated,
+    )
+    .option("--choice <text>", "with --use: the choice as it now stands")
     .option("-p, --plan <plan>", "the plan that holds the decision")
-    .option("--dry-run", "only show what would be redone, and its cost")
+    .option("--dry-run", "only show what would change, and its cost")
     .option("--include <id>", "treat this decision as affected too (repeatable)", repeated)
     .option("--keep <id>", "neither redo nor review this decision (repeatable)", repeated)
+    .addHelpText("after", NAMES_HELP)
     .addHelpText("after", MODES_HELP);
   define(confirmed(correct), correcting("correct"));
 
@@ -164,7 +244,7 @@ function defineCorrecting(plan: Command, define: Define): void {
       "<correction>",
       "its ID",
     ),
-    from(() => import("./commands/cancel.js"))("cancel"),
+    from(() => import("./commands/correct.js"))("cancel"),
   );
 
   const undo = onPlan(plan, "undo", "take the last correction back, keeping later work");

@@ -41,14 +41,14 @@ export function defineProgram(program: Command, dispatch: Dispatch): Command {
   );
   defineAgentCommands(program, define, dispatch);
   defineConfigCommands(program.command("config").description("show and change settings"), define);
-  const upkeep = from(() => import("./commands/upkeep.js"));
+  const maintenance = from(() => import("./commands/maintenance.js"));
   define(
     program.command("doctor").description("check the set-up and the store, and say what to mend"),
-    upkeep("doctor"),
+    maintenance("doctor"),
   );
   define(
     program.command("gc").description("free scratch checkouts and files that no plan needs"),
-    upkeep("gc"),
+    maintenance("gc"),
   );
   define(
     program
@@ -73,7 +73,13 @@ function defineAgentCommands(program: Command, define: Define, dispatch: Dispatc
   );
 
   // These two speak an agent's protocol on stdout, so they have no --format.
-  const mcp = program.command("mcp").description("serve the MCP tools on stdin and stdout");
+  const mcp = program
+    .command("mcp")
+    .description("serve the MCP tools on stdin and stdout")
+    .option(
+      "--if-connected <agent>",
+      "offer no tools unless that agent is connected in this project",
+    );
   mcp.action(() => dispatch(from(() => import("./commands/mcp.js"))("mcp"), mcp));
   // It takes any words, since a usage error exits 2, and that makes an agent drop the prompt.
   const hook = program

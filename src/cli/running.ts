@@ -42,7 +42,12 @@ export function reportApply(cli: Cli, apply: FollowingApply | undefined): ExitSt
   const { warnings, error, plan_id } = apply;
   warn(cli, warnings);
   if (!error) return EXIT.done;
-  tellError(cli, error.message, hintFor({ ...error, details: { plan_id } }));
+  // The command that was typed has done its work, and only the apply is to be run again.
+  const hint = hintFor({ ...error, details: { plan_id } }).replace(
+    /(?<=run )the command again/i,
+    `\`agents plan apply ${plan_id}\``,
+  );
+  tellError(cli, error.message, hint);
   // Status 2 would claim that nothing has changed.
   const category = categoryOf(error.code);
   return category === "input" ? EXIT.conflict : EXIT[category];

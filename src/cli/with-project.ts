@@ -1,5 +1,6 @@
 import { type Notice, openProject, type Project } from "../index.js";
 import { type Cli, EXIT, type ExitStatus } from "./context.js";
+import { retryCommand } from "./hints.js";
 import { print, type View } from "./output.js";
 import { warningLines } from "./terminal/progress.js";
 
@@ -13,11 +14,18 @@ export function warned<T extends { warnings: readonly string[] }>(cli: Cli, resu
   return result;
 }
 
-/** A command that only looks, or that is refused, leaves a folder without a store as it is. */
+/** A command that only reads, or that is refused, leaves a folder without a store as it is. */
 export async function withProject<T>(cli: Cli, work: (project: Project) => Promise<T>): Promise<T> {
   const project = await openProject(cli.cwd, { env: cli.env, create: false });
   try {
-    warn(cli, project.notices.map(describeNotice));
+    warn(
+      cli,
+      project.notices.map((notice) => describeNotice(cli, notice)),
+    );
+    warn(
+      cli,
+      project.turns.takeUntoldFailures().map((cause) => `Recording had a problem. ${cause}`),
+    );
     return await work(project);
   } finally {
     await project.close();
@@ -33,10 +41,10 @@ export async function show(
   return EXIT.done;
 }
 
-function describeNotice(notice: Notice): string {
+function describeNotice(cli: Cli, notice: Notice): string {
   switch (notice.kind) {
     case "correction_abandoned":
-      return `A correction's process died, and the plan is as it was. Try again with \`agents plan retry ${notice.correction_id}\`.`;
+      return `A correction's process died, and the plan is as it was. Try again with \`${retryCommand(cli, notice.correction_id)}\`.`;
     case "correction_cancelled":
       return "A correction's process died before it began, so it is cancelled and the plan is as it was. Run `agents plan correct` again.";
     case "apply_unfinished":

@@ -8,7 +8,7 @@ const MAX_BODY_BYTES = 1024 * 1024;
 const REOPEN = "Open the address that `agents ui` printed.";
 
 /** What every request must pass, in order. The server can run code, so no route is exempt. */
-export function locks(token: string, port: number): MiddlewareHandler[] {
+export function accessChecks(token: string, port: number): MiddlewareHandler[] {
   const hosts = ["127.0.0.1", "localhost"].map((name) => new URL(`http://${name}:${port}`).host);
   return [
     secureHeaders({

@@ -9,8 +9,9 @@ const HINTS: Partial<Record<ErrorCode, string>> = {
   missing_key: "Set the key in the environment, and start `agents ui` again.",
   cannot_keep: "Fix changes one decision, and takes out less.",
   budget_exceeded: "Retry to grant the same again, or start `agents ui` with a higher --budget.",
-  verify_failed: "Retry with other guidance, or start `agents ui --no-verify`.",
-  wrong_branch: "Switch back with `git switch`, or apply here anyway.",
+  verify_failed:
+    "Edit the correction so that it deals with this, or start `agents ui --no-verify`.",
+  no_edits: "Choose the turn that holds the change, or have the actor make it.",
   plan_busy: "Wait for that to end, and try again.",
   conflict: "Write conflict markers, and settle them in your editor.",
 };
@@ -22,10 +23,10 @@ export function failureOf(thrown: unknown, { hintFor, log }: ServerOptions): Fai
   if (code === "internal") log((thrown instanceof Error && thrown.stack) || message);
   const usual = hintFor(error);
   // The page has a button for each of these.
-  const isOffered = /--markers|^Run the command again\.$/.test(usual);
+  const isOffered = /--markers|--use|--include|^Run the command again\.$/.test(usual);
   const hint = isOffered || !error.hint ? (HINTS[code] ?? (isOffered ? "" : usual)) : usual;
-  const { decision_id, conflicts = [] } = details;
-  return { code, message, hint, decision_id, conflicts };
+  const { decision_id, conflicts = [], files } = details;
+  return { code, message, hint, decision_id, conflicts, ...(files?.length && { files }) };
 }
 
 export function planMovedOn(): RegraftError {

@@ -1,17 +1,24 @@
 import { listed } from "../domain/text.js";
 import type { ProgressEvent, StepKind } from "../index.js";
-import type { Job, JobStep } from "./api.js";
+import type { JobStep, Progress } from "./api.js";
 
 const VERBS: Partial<Record<StepKind, string>> = {
   amend: "Fix",
+  edit: "Edit",
   redo: "Redo",
   merge: "Merge",
   repair: "Repair",
   review: "Review",
 };
 
+export function progressAfter(events: readonly ProgressEvent[]): Progress {
+  const progress: Progress = { state: "running", steps: [], waiting: 0, warnings: [] };
+  for (const event of events) noteProgress(progress, event);
+  return progress;
+}
+
 /** Folds an event into a job, so that a page which opens late needs no replay. */
-export function noteProgress(job: Job, event: ProgressEvent): void {
+export function noteProgress(job: Progress, event: ProgressEvent): void {
   const start = (id: string, title: string) => {
     const step: JobStep = { id, title, state: "running", detail: "", cost: null };
     job.steps.push(step);
@@ -74,6 +81,6 @@ export function noteProgress(job: Job, event: ProgressEvent): void {
   }
 }
 
-export function addWarnings(job: Job, warnings: readonly string[]): void {
+export function addWarnings(job: Progress, warnings: readonly string[]): void {
   job.warnings = [...new Set([...job.warnings, ...warnings])];
 }

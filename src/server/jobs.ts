@@ -1,6 +1,7 @@
 import { RegraftError } from "../domain/errors.js";
 import type { Job } from "./api.js";
 import { failureOf } from "./failure.js";
+import { progressAfter } from "./job-progress.js";
 import { inProject, type ServerOptions } from "./options.js";
 import { perform } from "./perform.js";
 import type { JobRequest } from "./requests.js";
@@ -35,7 +36,7 @@ export class Jobs {
     if (this.isBusy) throw new RegraftError("plan_busy", "Other work of this page is under way.");
     const { kind, plan_id } = request;
     const id = ++this.#count;
-    const job: Job = { id, kind, plan_id, state: "running", steps: [], waiting: 0, warnings: [] };
+    const job: Job = { id, kind, plan_id, ...progressAfter([]) };
     this.#job = job;
     this.#controller = new AbortController();
     this.#ended = this.#run(request, job, this.#controller.signal);

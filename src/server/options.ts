@@ -1,5 +1,4 @@
-import type { RegraftError, StepOptions } from "../index.js";
-import { openProject, type Project } from "../index.js";
+import { openProject, type Project, type RegraftError, type StepOptions } from "../index.js";
 import type { Environment } from "../system/environment.js";
 
 export interface ServerOptions {

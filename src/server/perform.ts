@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { interrupted, RegraftError } from "../domain/errors.js";
 import type { CorrectOptions, FollowingApply, Project, StepOptions } from "../index.js";
 import type { Job } from "./api.js";
@@ -19,15 +20,22 @@ export async function perform(
     signal,
     onProgress: (event) => noteProgress(job, event),
   };
-  const { warnings, apply } = await call(project, request, job, steps);
+  const { warnings, apply } = await call(project, request, job, steps).finally(async () => {
+    job.revision = (await project.plans.log(job.plan_id)).length;
+  });
   addWarnings(job, [...warnings, ...(apply?.warnings ?? [])]);
   if (!apply?.error) {
     job.applied = apply;
     return;
   }
   const { code, message, hint } = apply.error;
-  const { plan_id, conflicts } = apply;
-  const refusal = new RegraftError(code, message, { hint: hint ?? undefined, plan_id, conflicts });
+  const { plan_id, conflicts, files } = apply;
+  const refusal = new RegraftError(code, message, {
+    hint: hint ?? undefined,
+    plan_id,
+    conflicts,
+    files,
+  });
   job.apply_failure = failureOf(refusal, options);
 }
 
@@ -40,32 +48,39 @@ async function call(
   const { plan_id } = request;
   switch (request.kind) {
     case "apply": {
-      job.force = request.force;
-      const applied = await plans.apply(plan_id, {
-        markers: request.markers,
-        force: request.force,
-      });
+      const { markers, force, again } = request;
+      job.choices = { force, again };
+      const applied = await plans.apply(plan_id, { markers, force, again });
       return { warnings: [], apply: { ...applied, error: null } };
     }
     case "resume":
       return plans.resume(plan_id, steps);
     case "undo":
-    case "redo":
-      if ((await plans.status(plan_id)).revision !== request.revision) throw planMovedOn();
-      return plans[request.kind](plan_id, { apply: steps.apply });
+    case "redo": {
+      if ((await plans.statusStored(plan_id)).revision !== request.revision) throw planMovedOn();
+      const result = await plans[request.kind](plan_id, { apply: steps.apply });
+      const log = await plans.log(plan_id);
+      job.correction_id = log.findLast(({ kind }) => kind === request.kind)?.correction_id;
+      job.outcome = result.outcome;
+      return result;
+    }
   }
 
+  const { strategy, previewed, used_files } = request;
   const options: CorrectOptions = {
     ...steps,
     markers: request.markers,
     confirm(report) {
       job.report = report;
-      return report.impact.affected_decisions.join() === request.previewed.join();
+      return (
+        isDeepStrictEqual(report.impact.affected_decisions, previewed) &&
+        isDeepStrictEqual(report.used_files, used_files ?? report.used_files)
+      );
     },
   };
   job.result = await (request.kind === "correct"
-    ? corrections.correct({ ...request.input, plan_id }, options)
-    : corrections.retry(request.correction_id, options));
+    ? corrections.correct({ strategy, ...request.input, plan_id }, options)
+    : corrections.retry(request.correction_id, { ...options, strategy }));
 
   const { status, error_code, error_message, error_hint, warnings } = job.result;
   if (status === "applied") return job.result;
@@ -74,5 +89,6 @@ async function call(
   throw new RegraftError(error_code, error_message ?? error_code, {
     hint: error_hint ?? undefined,
     plan_id,
+    conflicts: error_code === "conflict" ? job.report?.conflicts : undefined,
   });
 }

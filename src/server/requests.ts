@@ -1,11 +1,12 @@
 import type { Context } from "hono";
 import * as z from "zod";
-import { CORRECTION_MODES } from "../domain/correction.js";
+import { CORRECTION_MODES, STRATEGIES } from "../domain/correction/modes.js";
 import { ValueError } from "../domain/errors.js";
 
 // Each is strict, so that nothing but what is listed here reaches the library: no actor, no command.
 
 const ids = z.array(z.string());
+const strategy = z.enum(STRATEGIES).optional();
 
 export const correctionInput = z.strictObject({
   target_decision_id: z.string(),
@@ -13,11 +14,19 @@ export const correctionInput = z.strictObject({
   guidance: z.string(),
   include: ids.optional(),
   keep: ids.optional(),
+  use: ids.optional(),
+  strategy,
 });
 
 const inPlan = { plan_id: z.string() };
-/** `previewed` holds the affected decisions that the user was shown. */
-const confirmed = { ...inPlan, previewed: ids, markers: z.boolean().optional() };
+/** What the user was shown. `previewed` holds the affected decisions. */
+const confirmed = {
+  ...inPlan,
+  previewed: ids,
+  strategy,
+  used_files: z.array(z.string()).optional(),
+  markers: z.boolean().optional(),
+};
 
 export const jobRequest = z.discriminatedUnion("kind", [
   z.strictObject({ kind: z.literal("correct"), input: correctionInput, ...confirmed }),
@@ -29,6 +38,7 @@ export const jobRequest = z.discriminatedUnion("kind", [
     ...inPlan,
     markers: z.boolean().optional(),
     force: z.boolean().optional(),
+    again: z.boolean().optional(),
   }),
 ]);
 

@@ -1,19 +1,27 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
+import { join } from "node:path";
 import { getRequestListener } from "@hono/node-server";
 import { Hono } from "hono";
 import { asRegraftError, categoryOf, messageOf, ValueError } from "../domain/errors.js";
+import { accessChecks, refuse } from "./access.js";
 import { failureOf } from "./failure.js";
 import { Jobs } from "./jobs.js";
-import { locks, refuse } from "./locks.js";
 import type { ServerOptions } from "./options.js";
-import { pageRoutes } from "./page.js";
 import { apiRoutes } from "./routes.js";
 
 const LOOPBACK = "127.0.0.1";
 const STATUS = { input: 400, conflict: 409, failure: 500, interrupt: 500 } as const;
+
+const PAGE_FILES = [
+  ["/", "index.html", "text/html"],
+  ["/main.js", "main.js", "text/javascript"],
+  ["/main.css", "main.css", "text/css"],
+  ["/icon.svg", "icon.svg", "image/svg+xml"],
+] as const;
 
 export interface Serving {
   /** With the token. */
@@ -33,7 +41,7 @@ export async function serve(options: ServerOptions): Promise<Serving> {
   const port = await listen(server, options.port);
 
   const app = new Hono()
-    .use(...locks(token, port))
+    .use(...accessChecks(token, port))
     .route("/api", apiRoutes(jobs, options))
     .route("/", page)
     .notFound((c) => refuse(c, 404, `There is nothing at ${c.req.path}.`))
@@ -66,4 +74,15 @@ async function listen(server: Server, port: number): Promise<number> {
     });
   }
   return (server.address() as AddressInfo).port;
+}
+
+/** The built page. Its files are read once, so no request ever names a path on disk. */
+function pageRoutes(assets: string, token: string): Hono {
+  const routes = new Hono();
+  for (const [path, file, type] of PAGE_FILES) {
+    const text = readFileSync(join(assets, file), "utf8");
+    const body = path === "/" ? text.replaceAll("{token}", token) : text;
+    routes.get(path, (c) => c.body(body, 200, { "Content-Type": `${type}; charset=utf-8` }));
+  }
+  return routes;
 }

@@ -2,12 +2,11 @@ import { cpSync, mkdtempSync, readdirSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { present, ValueError } from "../../domain/errors.js";
-import { Git } from "../../files/git.js";
+import { Git } from "../../files/git/git.js";
 import type { Decision } from "../../index.js";
 import { unlessMissing } from "../../system/errno.js";
 import { type Cli, EXIT, type ExitStatus } from "../context.js";
 import { packagePath } from "../installation.js";
-import { main } from "../main.js";
 import { print } from "../output.js";
 import { hanging } from "../terminal/text.js";
 import { demoView, typed } from "../views/demo.js";
@@ -24,7 +23,13 @@ export async function demo(
 ): Promise<ExitStatus> {
   const folder = await createExample(cli, place);
   // A program that asked for JSON gets that alone on stdout.
-  const inside: Cli = { ...cli, cwd: folder, out: cli.format === "rich" ? cli.out : cli.err };
+  const inside: Cli = {
+    ...cli,
+    cwd: folder,
+    out: cli.format === "rich" ? cli.out : cli.err,
+    // The demo asks nothing, and installs nothing.
+    env: { ...cli.env, REGRAFT_OFFER_CHECK: "false" },
+  };
   const { out } = inside;
   const live =
     flags.actor ?? (await withProject(inside, async ({ settings }) => settings.get("actor").value));
@@ -39,7 +44,7 @@ export async function demo(
       out.paint("bold", `$ ${typed(["plan", ...args])}`),
       "",
     ]);
-    status = await main(["plan", ...args, ...unseen], inside);
+    status = await cli.run(["plan", ...args, ...unseen], inside);
     return status === EXIT.done;
   };
 
@@ -56,7 +61,7 @@ export async function demo(
 
   const { plan_id, decisions } = await withProject(inside, ({ plans }) => plans.tree());
   const { target, guidance } = objectionTo(decisions);
-  const correct = ["correct", "--mode", "revert", "-g", guidance];
+  const correct = ["correct", "-g", guidance];
   if (
     !(await type("3. One early choice was wrong. What would it take to change it?", [
       ...correct,
@@ -66,11 +71,10 @@ export async function demo(
   )
     return status;
   if (
-    !(await type("4. Correct it. Only what depended on it runs again.", [
-      ...correct,
-      "--yes",
-      target,
-    ]))
+    !(await type(
+      "4. Correct it. One step edits the files, and its edit is filed back into the decisions.",
+      [...correct, "--yes", target],
+    ))
   )
     return status;
 
@@ -85,7 +89,9 @@ export async function demo(
     ]))
   )
     return status;
-  if (!(await type("6. Merge the plan into the folder, which is untouched so far.", ["apply"])))
+  if (!(await type("6. The tree reads as if the choice had been right from the start.", ["tree"])))
+    return status;
+  if (!(await type("7. Merge the plan into the folder, which is untouched so far.", ["apply"])))
     return status;
 
   await print(cli, demoView({ folder, plan_id, attempt_id, replayed: !live }, cli.env));

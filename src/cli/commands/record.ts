@@ -1,6 +1,7 @@
 import type { PlanOptions } from "../../index.js";
 import { confirmOrDecline } from "../confirm.js";
 import type { Cli, ExitStatus } from "../context.js";
+import { decisionFrom } from "../naming.js";
 import { fit, oneLine } from "../terminal/text.js";
 import { deletedView, newPlanView, recordedView } from "../views/record.js";
 import { show, warned } from "../with-project.js";
@@ -26,15 +27,9 @@ export function newPlan(
 }
 
 export function record(cli: Cli, flags: RecordFlags): Promise<ExitStatus> {
-  const {
-    task,
-    choice,
-    rationale,
-    outside,
-    parent: parent_id,
-    dependsOn: depends_on,
-    plan: plan_id,
-  } = flags;
+  const { task, choice, rationale, outside, plan: plan_id } = flags;
+  const parent_id = flags.parent && decisionFrom(cli, flags.parent);
+  const depends_on = flags.dependsOn?.map((name) => decisionFrom(cli, name));
   return show(cli, async ({ plans }) =>
     recordedView(
       warned(
@@ -47,7 +42,7 @@ export function record(cli: Cli, flags: RecordFlags): Promise<ExitStatus> {
 
 export function erase(cli: Cli, { yes }: { yes?: boolean }, ref: string): Promise<ExitStatus> {
   return show(cli, async ({ plans }) => {
-    const { plan_id, goal, status, parent_plan_id } = await plans.status(ref);
+    const { plan_id, goal, status, parent_plan_id } = await plans.statusStored(ref);
     // Any other plan is refused below, with the reason, so there is nothing to ask.
     if (!yes && status !== "active" && parent_plan_id === null) {
       await confirmOrDecline(

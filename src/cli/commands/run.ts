@@ -3,6 +3,7 @@ import type { Project, RunOptions, RunResult } from "../../index.js";
 import type { Cli, ExitStatus } from "../context.js";
 import { reportFailure } from "../failure.js";
 import { namingOf } from "../naming.js";
+import { offerCheck, suggestCheck } from "../offer-check.js";
 import { print } from "../output.js";
 import { reportApply, runningSteps, type StepFlags } from "../running.js";
 import { runView } from "../views/plan.js";
@@ -17,15 +18,19 @@ export function run(cli: Cli, flags: RunFlags, goal: string): Promise<ExitStatus
 }
 
 export function resume(cli: Cli, flags: RunFlags, plan?: string): Promise<ExitStatus> {
-  return runAndReport(cli, flags, (project, options) => project.plans.resume(plan, options));
+  return runAndReport(cli, flags, (project, options) => project.plans.resume(plan, options), {
+    plan_id: plan,
+  });
 }
 
 function runAndReport(
   cli: Cli,
   flags: RunFlags,
   operation: (project: Project, options: RunOptions) => Promise<RunResult>,
+  subject?: { plan_id?: string },
 ): Promise<ExitStatus> {
   return withProject(cli, async (project) => {
+    await offerCheck(cli, project, flags, subject);
     let plan: RunResult;
     try {
       plan = await runningSteps(cli, project, flags, (options) =>
@@ -43,6 +48,8 @@ function runAndReport(
     }
     const status = reportApply(cli, plan.apply);
     await print(cli, runView(plan, await namingOf(project, plan.plan_id)));
+    if (plan.verify === "not_run")
+      await suggestCheck(cli, project, flags, { plan_id: plan.plan_id });
     return status;
   });
 }

@@ -1,13 +1,16 @@
+import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import { serve } from "../../server/server.js";
-import { openInBrowser } from "../browser.js";
 import { type Cli, EXIT, type ExitStatus } from "../context.js";
 import { hintFor } from "../hints.js";
 import { packagePath } from "../installation.js";
 import { interruptible } from "../interruption.js";
 import { print } from "../output.js";
 import type { StepFlags } from "../running.js";
-import { withProject } from "../with-project.js";
+import { warn, withProject } from "../with-project.js";
 
 export interface UiFlags extends StepFlags {
   port?: number;
@@ -55,4 +58,25 @@ async function announce(cli: Cli, url: string): Promise<void> {
       screen.paint("dim", "Whoever has that address can run corrections as you. Ctrl-C stops."),
     ],
   });
+}
+
+/**
+ * Opens an address that holds a secret. Every user can read a command line, so the browser is
+ * given a private file that leads on to it. Call the result to delete that file.
+ */
+function openInBrowser(cli: Cli, url: string): () => void {
+  const folder = mkdtempSync(join(tmpdir(), "regraft-ui-"));
+  const file = join(folder, "open.html");
+  const page = `<!doctype html><title>Regraft</title><meta http-equiv="refresh" content="0;url=${url}">`;
+  writeFileSync(file, page, { mode: 0o600 });
+
+  const program = cli.env.BROWSER || (process.platform === "darwin" ? "open" : "xdg-open");
+  const failed = (why: string) =>
+    warn(cli, [`No browser was opened (${why}). Open the address yourself, or set BROWSER.`]);
+  // Detached, so that Ctrl-C here does not close the user's browser.
+  spawn(program, [file], { env: cli.env, stdio: "ignore", detached: true })
+    .on("error", (error) => failed(error.message))
+    .on("exit", (status) => status && failed(`${program} exited with ${status}`))
+    .unref();
+  return () => rmSync(folder, { recursive: true, force: true });
 }

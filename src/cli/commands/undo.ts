@@ -1,5 +1,5 @@
 import { present } from "../../domain/errors.js";
-import type { Project, RunResult, UndoOptions } from "../../index.js";
+import type { Project, UndoOptions, UndoResult } from "../../index.js";
 import type { Cli, ExitStatus } from "../context.js";
 import { interruptible } from "../interruption.js";
 import { namingOf } from "../naming.js";
@@ -16,7 +16,7 @@ export function redo(cli: Cli, { apply }: UndoOptions, plan?: string): Promise<E
   return rewindAndReport(cli, ({ plans }) => plans.redo(plan, { apply }));
 }
 
-function rewindAndReport(cli: Cli, operation: (project: Project) => Promise<RunResult>) {
+function rewindAndReport(cli: Cli, operation: (project: Project) => Promise<UndoResult>) {
   return withProject(cli, async (project): Promise<ExitStatus> => {
     const plan = await interruptible(() => operation(project));
     warn(cli, plan.warnings);

@@ -1,7 +1,7 @@
-import type { ProgressEvent } from "../../domain/progress.js";
+import type { ProgressEvent } from "../../domain/step/protocol.js";
 import { listed } from "../../domain/text.js";
 import type { Screen, Style } from "./screen.js";
-import { fit, hanging, oneLine, visible, widthOf } from "./text.js";
+import { fit, hangingHint, oneLine, widthOf } from "./text.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -17,7 +17,6 @@ interface Running {
 export class Progress {
   readonly #screen: Screen;
   readonly #running = new Map<string, Running>();
-  readonly #warned = new Set<string>();
   #timer: NodeJS.Timeout | undefined;
   #drawn = 0;
   #done = 0;
@@ -91,8 +90,7 @@ export class Progress {
         this.#draw([this.#screen.paint("dim", event.text)]);
         break;
       case "warning":
-        if (!this.#warned.has(event.text)) this.#draw(warningLines(this.#screen, event.text));
-        this.#warned.add(event.text);
+        this.#draw(warningLines(this.#screen, event.text));
         break;
     }
   };
@@ -148,6 +146,9 @@ export class Progress {
   }
 }
 
+/** There are none for a warning that the screen has shown already. */
 export function warningLines(screen: Screen, text: string): string[] {
-  return hanging(screen.paint("yellow", "warning: "), visible(text), screen.width);
+  if (screen.warnings.has(text)) return [];
+  screen.warnings.add(text);
+  return hangingHint(screen.paint("yellow", "warning: "), text, screen.width);
 }

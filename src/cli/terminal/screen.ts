@@ -8,6 +8,8 @@ export class Screen {
   readonly stream: NodeJS.WriteStream;
   /** Whether lines that were written can be redrawn. */
   readonly isLive: boolean;
+  /** The warnings that it has shown. */
+  readonly warnings = new Set<string>();
   readonly #hasColor: boolean;
 
   constructor(stream: NodeJS.WriteStream, env: Environment) {

@@ -28,8 +28,12 @@ export function connectionView(connection: Connection, folder: string): View {
           ...lines,
         ];
       }
+      const outcome =
+        warnings.length > 0
+          ? ", but turns are recorded only if you follow the warning."
+          : ": each turn becomes a decision.";
       return paragraphs(
-        [`${screen.paint("green", "Connected")} ${title}: each turn becomes a decision.`, ...lines],
+        [`${screen.paint("green", "Connected")} ${title}${outcome}`, ...lines],
         hanging("", next ?? "", screen.width),
         suggestions(screen, [
           ["agents plan tree", "see what has been recorded"],

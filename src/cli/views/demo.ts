@@ -13,9 +13,9 @@ export interface DemoResult {
 
 /** Corrections that the transcript has answers for. */
 const MORE_CORRECTIONS: Suggestion[] = [
-  ['agents plan correct -g "Use a JSON file instead of SQLite" DEC-004', "redo another choice"],
+  ['agents plan correct -g "Use a JSON file instead of SQLite" DEC-004', "correct another choice"],
   [
-    'agents plan correct -m append -g "Add a command that exports the todos as CSV" DEC-001',
+    'agents plan correct -m add -g "Add a command that exports the todos as CSV" DEC-001',
     "add to the plan",
   ],
 ];

@@ -1,4 +1,5 @@
-import { MODE_WORDS } from "../../domain/correction.js";
+import { MODE_WORDS } from "../../domain/correction/modes.js";
+import { shownSummary } from "../../domain/plan/revisions.js";
 import type { CorrectionEntry, Decision, PlanExport } from "../../index.js";
 import type { View } from "../output.js";
 import { paragraphs } from "../terminal/layout.js";
@@ -40,7 +41,7 @@ function documentOf({ plan, decisions, corrections, revisions }: PlanExport): st
         String(r.revision),
         r.created_at.toISOString(),
         r.kind,
-        inline(r.summary),
+        inline(shownSummary(r)),
       ]),
     ),
   );
@@ -69,7 +70,7 @@ function decisionSection(decision: Decision, plan_id: string): string[] {
 
 function correctionSection(entry: CorrectionEntry): string[] {
   return paragraphs(
-    [`### ${entry.mode} (${MODE_WORDS[entry.mode]}) ${entry.target_decision_id}`],
+    [`### ${MODE_WORDS[entry.mode]} (${entry.mode}) ${entry.target_decision_id}`],
     facts([
       ["Correction", entry.correction_id],
       ["Status", entry.status],

@@ -1,5 +1,7 @@
-import { MODE_WORDS } from "../../domain/correction.js";
-import { reasonWords } from "../../domain/link-words.js";
+import type { Forecast } from "../../domain/correction/correction.js";
+import { MODE_WORDS } from "../../domain/correction/modes.js";
+import { reasonWords } from "../../domain/decision/links.js";
+import { placeLines } from "../../domain/in-place/words.js";
 import { counted, listed } from "../../domain/text.js";
 import type {
   CorrectionDryRunReport,
@@ -58,15 +60,16 @@ export function impactLines(
   tree: readonly Decision[],
 ): string[] {
   const { mode, target_decision_id, guidance, impact } = report;
-  const title = screen.paint("bold", `${mode} (${MODE_WORDS[mode]}) ${target_decision_id}: `);
+  const title = screen.paint("bold", `${MODE_WORDS[mode]} ${target_decision_id}: `);
   const marked = mark(report, tree);
   const shown = new Set(tree.map(({ decision_id }) => decision_id));
-  const hidden = impact.excluded_decisions.filter((id) => !shown.has(id)).length;
+  const hidden = impact.excluded_decisions.filter((id) => !shown.has(id));
+  const atRisk = new Set(impact.at_risk_decisions);
+  const hiddenAtRisk = hidden.filter((id) => atRisk.has(id)).length;
+  const more = (word: string, count: number) =>
+    count > 0 ? [screen.paint("dim", `${pad(word, MARK_WIDTH)}… and ${count} more`)] : [];
 
-  const { estimated_cost: cost, start_over_cost: whole } = impact;
-  const share =
-    cost !== null && whole ? `, ${Math.round((100 * cost) / whole)}% of starting over` : "";
-  const words = MODES[mode];
+  const words = wordsFor(report);
   // A placeholder goes with its parent, and has no task to run again.
   const dropped = mode === "rollback" ? 0 : marked.filter(({ mark }) => mark === "remove").length;
   const affected = impact.affected_decisions.length - dropped;
@@ -75,40 +78,84 @@ export function impactLines(
     `${mode === "append" ? 1 : affected} ${words.fate}`,
     dropped > 0 && `${dropped} removed`,
     reviews > 0 && `${reviews} ${words.reviewFate}`,
-    `${impact.excluded_decisions.length - reviews} kept`,
+    atRisk.size > 0 && `${atRisk.size} redone if need be`,
+    `${impact.excluded_decisions.length - reviews - atRisk.size} kept`,
   ];
-  const plus = reviews > 0 ? `, plus ${counted(reviews, "review")}` : "";
-  const estimate =
-    cost === null
-      ? `unknown (the actor reported no usage)${plus}`
-      : `about ${costWords(cost, impact.estimated_cost_usd)}${share}${plus}`;
+  const places = report.used_files.length > 0 ? [] : placeLines(report.places);
   return paragraphs(
     hanging(title, visible(guidance.trim()), screen.width),
     [
       ...treeLines(screen, marked),
-      ...(hidden > 0
-        ? [screen.paint("dim", `${pad("keep", MARK_WIDTH)}… and ${hidden} more`)]
-        : []),
+      ...more("maybe", hiddenAtRisk),
+      ...more("keep", hidden.length - hiddenAtRisk),
     ],
     fields(screen, [
       ["Decisions", fates.filter(Boolean).join(", ")],
-      ["Files", visible(listed(impact.affected_files, 12))],
+      [
+        "Files",
+        places.length + report.used_files.length === 0 &&
+          visible(listed(impact.affected_files, 12)),
+      ],
+      ...places.map((line, at): [string, string] => [at === 0 ? "Places" : "", visible(line)]),
+      ["Edits to file", visible(listed(report.used_files, 12))],
       [
         "Child plans",
         impact.affected_child_plans.length > 0 &&
           counted(impact.affected_child_plans.length, "plan"),
       ],
-      ["Cost", mode === "rollback" ? "none: no actor runs" : estimate],
-      ["Starting over", whole !== null && costWords(whole, impact.start_over_cost_usd)],
+      ...costFields(report),
       ["Risk", screen.paint(RISK_STYLES[impact.risk_level], impact.risk_level)],
     ]),
   );
 }
 
-function mark(
-  { mode, target_decision_id, guidance, impact }: CorrectionDryRunReport,
-  tree: readonly Decision[],
-): Marked[] {
+function wordsFor({ mode, strategy, used_files }: CorrectionDryRunReport) {
+  if (strategy !== "in-place") return MODES[mode];
+  const fate = mode === "rollback" ? "removed" : "corrected";
+  return {
+    fate,
+    reviewMark: "adapt",
+    reviewFate: used_files.length > 0 ? "adapted" : "adapted if need be",
+  };
+}
+
+/** The strategy with its forecast, and then the other one's. */
+function costFields({
+  strategy,
+  strategy_reason,
+  forecasts,
+  impact,
+}: CorrectionDryRunReport): [string, string | false][] {
+  const { estimated_cost: cost, estimated_cost_usd: cost_usd, review_decisions } = impact;
+  const own = (strategy && forecasts[strategy]) ?? {
+    steps: 1,
+    reviews: review_decisions.length,
+    cost,
+    cost_usd,
+  };
+  const other = strategy === "in-place" ? "rebuild" : "in-place";
+  const alternative = forecasts[other];
+  return [
+    [
+      "Strategy",
+      strategy !== null &&
+        (strategy === "in-place" || own.steps > 0) &&
+        `${strategy}, since ${strategy_reason}`,
+    ],
+    ["Cost", forecastWords(own)],
+    ["Or", alternative !== undefined && `--strategy ${other}: ${forecastWords(alternative)}`],
+  ];
+}
+
+function forecastWords({ steps, reviews, cost, cost_usd }: Forecast): string {
+  if (steps === 0) return "none: no actor runs";
+  const calls = counted(steps, "step") + (reviews > 0 ? ` and ${counted(reviews, "review")}` : "");
+  return `${calls}, ${cost === null ? "of unknown cost" : `about ${costWords(cost, cost_usd)}`}`;
+}
+
+function mark(report: CorrectionDryRunReport, tree: readonly Decision[]): Marked[] {
+  const { mode, strategy, target_decision_id, guidance, impact } = report;
+  const atRisk = new Set(impact.at_risk_decisions);
   const affected = new Set(impact.affected_decisions);
   const reasons = new Map(impact.reasons.map((reason) => [reason.decision_id, reason]));
   const marked = tree.map(({ decision_id, parent_id, task, choice, status, kind }): Marked => {
@@ -118,18 +165,26 @@ function mark(
         ...line,
         mark: MODE_WORDS[mode],
         style: "red",
-        why: [`the target, which chose: ${choice}`],
+        why: [choice === task ? "the target" : `the target, which chose: ${choice}`],
       };
     }
     const reason = reasons.get(decision_id);
+    if (atRisk.has(decision_id)) return { ...line, mark: "maybe", style: null, why: [] };
     if (!reason)
       return { ...line, mark: status === "open" ? "open" : "keep", style: null, why: [] };
     const why = [reasonWords(reason)];
     if (!affected.has(decision_id))
-      return { ...line, mark: MODES[mode].reviewMark, style: "cyan", why };
+      return { ...line, mark: wordsFor(report).reviewMark, style: "cyan", why };
     return {
       ...line,
-      mark: mode === "rollback" || kind === "placeholder" ? "remove" : "redo",
+      mark:
+        strategy === "in-place"
+          ? reason.link === "used"
+            ? "use"
+            : "adapt"
+          : mode === "rollback" || kind === "placeholder"
+            ? "remove"
+            : "redo",
       style: "yellow",
       why,
     };
@@ -163,12 +218,10 @@ function treeLines(screen: Screen, marked: readonly Marked[]): string[] {
         pad(screen.paint(style ?? "dim", mark), MARK_WIDTH) +
           dim(branch) +
           (style ? text : dim(text)),
-        ...why.map(
-          (reason) =>
-            pad("", MARK_WIDTH) +
-            dim(trunk) +
-            screen.paint(style ?? "dim", fit(oneLine(reason), room - widthOf(trunk))),
-        ),
+        // A reason ends in the ID of its cause, so it is wrapped and never cut.
+        ...why
+          .flatMap((reason) => hanging("", oneLine(reason), room - widthOf(trunk)))
+          .map((line) => pad("", MARK_WIDTH) + dim(trunk) + screen.paint(style ?? "dim", line)),
       ];
     },
   );

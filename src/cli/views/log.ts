@@ -1,8 +1,10 @@
-import type { Revision, RunResult } from "../../index.js";
+import { outcomeLists, outcomeWords } from "../../domain/correction/outcome.js";
+import { shownSummary } from "../../domain/plan/revisions.js";
+import type { Revision, UndoResult } from "../../index.js";
 import type { View } from "../output.js";
-import { columns, paragraphs, suggestions } from "../terminal/layout.js";
+import { columns, fields, paragraphs, suggestions } from "../terminal/layout.js";
 import { hanging, oneLine, visible } from "../terminal/text.js";
-import { filesLine } from "./plan.js";
+import { applySuggestion, filesLine } from "./plan.js";
 import { timeWords } from "./words.js";
 
 export function logView(revisions: readonly Revision[]): View {
@@ -16,30 +18,36 @@ export function logView(revisions: readonly Revision[]): View {
       columns(
         screen,
         ["REV", "WHEN", "KIND", "WHAT"],
-        revisions.map(({ revision, created_at, kind, summary }) => [
-          String(revision),
-          screen.paint("dim", timeWords(created_at)),
-          screen.paint(["correction", "undo", "redo"].includes(kind) ? "yellow" : "dim", kind),
-          oneLine(summary),
+        revisions.map((r) => [
+          String(r.revision),
+          screen.paint("dim", timeWords(r.created_at)),
+          screen.paint(["correction", "undo", "redo"].includes(r.kind) ? "yellow" : "dim", r.kind),
+          oneLine(shownSummary(r)),
         ]),
       ),
   };
 }
 
 /** What an undo or a redo came to. `named` makes a suggested command mean this plan. */
-export function rewoundView(plan: RunResult, { kind, summary }: Revision, named: string): View {
-  const [done, reverse] = kind === "undo" ? ["Undone: ", "redo"] : ["Redone: ", "undo"];
+export function rewoundView(plan: UndoResult, made: Revision, named: string): View {
+  const { kind, correction_id, revision } = made;
+  // A bare undo takes back one correction, which is not what each redo has brought back.
+  const undo = correction_id === null ? `undo --to ${revision - 1}` : "undo";
+  const [done, reverse] = kind === "undo" ? ["Undone: ", "redo"] : ["Redone: ", undo];
   return {
     data: plan,
     rich: (screen) =>
       paragraphs(
         [
-          ...hanging(screen.paint("green", done), visible(summary.trim()), screen.width),
-          filesLine(plan.apply, plan.applied),
+          ...hanging(screen.paint("green", done), visible(shownSummary(made).trim()), screen.width),
+          `${outcomeWords(plan.outcome)}.`,
         ],
+        fields(screen, outcomeLists(plan.outcome, 12)),
+        [filesLine(plan, named)],
         suggestions(screen, [
-          !plan.applied && [`agents plan apply${named}`, "merge it into your files"],
-          plan.open_decisions > 0 && [`agents plan resume${named}`, "run the open decisions"],
+          applySuggestion(plan, named, "merge it into your files"),
+          plan.open_decisions > 0 &&
+            !plan.capture && [`agents plan resume${named}`, "run the open decisions"],
           [`agents plan ${reverse}${named}`, "take this back"],
         ]),
       ),

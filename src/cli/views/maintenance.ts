@@ -1,5 +1,5 @@
+import type { Check, GcResult } from "../../domain/plan/reports.js";
 import { counted } from "../../domain/text.js";
-import type { Check, GcResult } from "../../domain/upkeep.js";
 import type { View } from "../output.js";
 import { hanging, hangingHint, pad, visible } from "../terminal/text.js";
 

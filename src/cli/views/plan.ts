@@ -1,7 +1,15 @@
+import { byCause } from "../../domain/left-out.js";
 import { counted, listed } from "../../domain/text.js";
-import type { CaptureStatus, FollowingApply, Plan, RunResult } from "../../index.js";
+import type { CaptureStatus, Plan, RunResult } from "../../index.js";
 import type { View } from "../output.js";
-import { columns, type Field, fields, paragraphs, suggestions } from "../terminal/layout.js";
+import {
+  columns,
+  type Field,
+  fields,
+  paragraphs,
+  type Suggestion,
+  suggestions,
+} from "../terminal/layout.js";
 import { hanging, oneLine, visible } from "../terminal/text.js";
 import { costWords, timeWords } from "./words.js";
 
@@ -18,14 +26,19 @@ export function planView(plan: Plan, named = ""): View {
           ["Plan", `${plan.plan_id} (${plan.status}, revision ${plan.revision})`],
           ["Child of", plan.parent_plan_id],
           ["Started", timeWords(plan.created_at)],
+          ["Received", plan.received_at ? timeWords(plan.received_at) : null],
+          ["Version of", plan.diverged_from ?? null],
           ["Actor", plan.actor && visible(plan.actor)],
           ["Decisions", `${live} made${open > 0 ? `, ${open} open` : ""}`],
           ["Spent", costWords(plan.cost, plan.cost_usd)],
           ["Check", plan.verify.replace("_", " ")],
-          ["Files", plan.applied ? "nothing to apply" : "not applied yet"],
+          ["Files", filesWords(plan)],
           [
             "Left out",
-            plan.left_out.length > 0 && `${oneLine(listed(plan.left_out))} (over max_file_mb)`,
+            plan.left_out.length > 0 &&
+              Array.from(byCause(plan), ([cause, paths]) =>
+                oneLine(`${listed(paths)} (${cause ?? "over max_file_mb"})`),
+              ).join("; "),
           ],
           ...(plan.capture ? captureFields(plan.capture) : []),
         ]),
@@ -33,8 +46,7 @@ export function planView(plan: Plan, named = ""): View {
           isActive &&
             open > 0 &&
             !plan.capture && [`agents plan resume${named}`, "run the open decisions"],
-          isActive &&
-            !plan.applied && [`agents plan apply${named}`, "merge the plan into your files"],
+          isActive && applySuggestion(plan, named, "merge the plan into your files"),
         ]),
       ),
   };
@@ -54,7 +66,9 @@ function captureFields({ last_at, queued, failures }: CaptureStatus): Field[] {
 export function runView(plan: RunResult, named: string): View {
   const { live_decisions: live, open_decisions: open } = plan;
   const spent = plan.cost === null ? "" : `, ${costWords(plan.cost, plan.cost_usd)}`;
-  const summary = `${counted(live, "decision")} made${open > 0 ? `, ${open} open` : ""}${spent}.${plan.verify === "passed" ? " The check passed." : ""}`;
+  const unchecked = plan.verify === "not_run" && open === 0 ? " No check was run." : "";
+  const check = plan.verify === "passed" ? " The check passed." : unchecked;
+  const summary = `${counted(live, "decision")} made${open > 0 ? `, ${open} open` : ""}${spent}.${check}`;
   return {
     data: plan,
     rich: (screen) =>
@@ -66,24 +80,49 @@ export function runView(plan: RunResult, named: string): View {
             screen.width,
           ),
           screen.paint("dim", `Plan ${plan.plan_id}`),
-          filesLine(plan.apply, plan.applied),
+          filesLine(plan, named),
         ],
         suggestions(screen, [
           [`agents plan tree${named}`, "see the decisions"],
           [`agents plan diff${named}`, "see the changes"],
           open > 0 && [`agents plan resume${named}`, "run the open decisions"],
-          !plan.applied && [`agents plan apply${named}`, "merge them into your files"],
+          applySuggestion(plan, named, "merge them into your files"),
         ]),
       ),
   };
 }
 
+type FilesState = Partial<Pick<RunResult, "apply" | "applied" | "missing">>;
+
+function filesWords({ applied, missing }: Plan): string {
+  if (missing) return oneLine(`no longer have the plan's changes to ${listed(missing)}`);
+  return applied ? "nothing to apply" : "not applied yet";
+}
+
 /** How a command that changed a plan has left the user's files. */
-export function filesLine(apply: FollowingApply | undefined, nothingToApply = false): string {
-  if (apply && !apply.error) return `Applied: ${counted(apply.files.length, "file")} changed.`;
-  return nothingToApply
-    ? "There is nothing to apply."
-    : "Your files are unchanged until `agents plan apply`.";
+export function filesLine({ apply, applied }: FilesState, named: string): string {
+  if (!apply) {
+    return applied
+      ? "There is nothing to apply."
+      : `Your files are unchanged until \`agents plan apply${named}\`.`;
+  }
+  const changed = `${counted(apply.files.length, "file")} changed`;
+  if (apply.files.length > 0) return `${apply.error ? "Applied in part" : "Applied"}: ${changed}.`;
+  return apply.error || apply.missing
+    ? "Your files are unchanged."
+    : "Your files already hold the result.";
+}
+
+/** After an apply that was refused there is none, since the error's hint says what will work. */
+export function applySuggestion(
+  { apply, applied, missing }: FilesState,
+  named: string,
+  purpose: string,
+): Suggestion | false {
+  if (apply?.error) return false;
+  if (missing ?? apply?.missing)
+    return [`agents plan apply --again${named}`, "write what has left your files, too"];
+  return !apply && !applied && [`agents plan apply${named}`, purpose];
 }
 
 export function planListView(plans: readonly Plan[]): View {
@@ -105,7 +144,8 @@ export function planListView(plans: readonly Plan[]): View {
         return paragraphs(
           ["There are no plans in this folder."],
           suggestions(screen, [
-            ['agents plan run "GOAL"', "start one"],
+            ["agents connect claude", "record your agent, past sessions too"],
+            ['agents plan run "GOAL"', "have a model do a job"],
             ["agents demo", "see an example"],
           ]),
         );

@@ -1,5 +1,7 @@
-import { counted } from "../../domain/text.js";
-import type { Decision, DecisionTree } from "../../index.js";
+import { folded, foldWords } from "../../domain/labels/folding.js";
+import { INTERRUPTED } from "../../domain/recording.js";
+import { counted, listed } from "../../domain/text.js";
+import type { Decision, DecisionTree, TreeDecision } from "../../index.js";
 import type { View } from "../output.js";
 import { paragraphs } from "../terminal/layout.js";
 import { type OutlineRow, outline } from "../terminal/outline.js";
@@ -7,7 +9,7 @@ import type { Screen } from "../terminal/screen.js";
 import { fit, oneLine, widthOf } from "../terminal/text.js";
 import { turnWords } from "./words.js";
 
-export function treeView(tree: DecisionTree): View {
+export function treeView(tree: DecisionTree, unfold = false): View {
   const { plan_id, decisions } = tree;
   return {
     data: tree,
@@ -19,14 +21,25 @@ export function treeView(tree: DecisionTree): View {
       const planOf = new Map(decisions.map((d) => [d.decision_id, d.plan_id]));
       const inTurns = new Set(decisions.flatMap((d) => (d.turn ? d.decision_id : [])));
       const opensPlan = (d: Decision) => d.plan_id !== (planOf.get(d.parent_id ?? "") ?? d.plan_id);
+      const rows = unfold ? decisions : folded(decisions);
+      const hint = rows.some((row) => "folded" in row) ? " · --unfold shows each" : "";
       return paragraphs(
-        outline(decisions).flatMap((row) =>
-          decisionLines(screen, row, {
-            opensPlan: opensPlan(row.item),
-            isPartOfTurn: inTurns.has(row.item.parent_id ?? ""),
-          }),
+        outline(rows).flatMap(({ item, branch, trunk }) =>
+          "folded" in item
+            ? screen.paint(
+                "dim",
+                branch + fit(oneLine(foldWords(item)), screen.width - widthOf(branch)),
+              )
+            : decisionLines(
+                screen,
+                { item, branch, trunk },
+                {
+                  opensPlan: opensPlan(item),
+                  isPartOfTurn: inTurns.has(item.parent_id ?? ""),
+                },
+              ),
         ),
-        [screen.paint("dim", `Plan ${plan_id} · ${counted(decisions.length, "decision")}`)],
+        [screen.paint("dim", `Plan ${plan_id} · ${counted(decisions.length, "decision")}${hint}`)],
       );
     },
   };
@@ -34,19 +47,18 @@ export function treeView(tree: DecisionTree): View {
 
 function decisionLines(
   screen: Screen,
-  { item, branch, trunk }: OutlineRow<Decision>,
+  { item, branch, trunk }: OutlineRow<TreeDecision>,
   { opensPlan, isPartOfTurn }: { opensPlan: boolean; isPartOfTurn: boolean },
 ): string[] {
   const { decision_id: id, status, choice, files, depends_on, superseded_by } = item;
   const isGone = status === "superseded";
   const dim = (text: string) => screen.paint("dim", text);
 
-  const tag =
+  const state =
     status === "live"
-      ? item.kind === "outside"
-        ? " (outside)"
-        : ""
-      : ` (${status}${superseded_by ? ` by ${superseded_by}` : ""})`;
+      ? (item.kind === "outside" && "outside") || (item.taken_back && "taken back")
+      : `${status}${superseded_by ? ` by ${superseded_by}` : ""}`;
+  const tag = state ? ` (${state})` : "";
   const task = fit(oneLine(item.task), screen.width - widthOf(`${branch}${id} ${tag}`));
   const lines = [
     dim(branch) +
@@ -61,7 +73,9 @@ function decisionLines(
   const builtOn =
     depends_on.length > 2 ? counted(depends_on.length, "decision") : depends_on.join(", ");
   const facts = [
-    files.length > 0 && counted(files.length, "file"),
+    // With no reply, only the files tell what a turn did.
+    files.length > 0 &&
+      (choice === INTERRUPTED ? oneLine(listed(files, 1)) : counted(files.length, "file")),
     builtOn && `builds on ${builtOn}`,
   ]
     .filter(Boolean)
