@@ -1,13 +1,15 @@
-import type { CorrectionEntry, CorrectionMode } from "../../src/domain/correction.js";
-import type { Decision } from "../../src/domain/decision.js";
+import type { CorrectionEntry } from "../../src/domain/correction/correction.js";
+import type { CorrectionMode } from "../../src/domain/correction/modes.js";
+import type { Decision } from "../../src/domain/decision/views.js";
+import { type Draft, isTyped, newDraft, suggesting } from "./draft.js";
 import { useScene } from "./scene.js";
-import { type Draft, useView } from "./view.js";
+import { useView } from "./view.js";
 
-export type Override = "include" | "keep";
+export type Override = "include" | "keep" | "use";
 
 /** What the user can do to the view, from whichever pane. */
 export function useActions() {
-  const { view, update } = useView();
+  const { view, update, amend } = useView();
   const { byId, control, draft } = useScene();
 
   const expandedTo = (id: string) => {
@@ -19,18 +21,32 @@ export function useActions() {
     control.dismiss();
     const { target } = next;
     const collapsed = expandedTo(target);
-    update({ draft: next, selected: target, collapsed, entry: null, diff: null, search: "" });
+    const draft = { ...next, isSent: false };
+    update({ draft, selected: target, collapsed, entry: null, diff: null, search: "" });
   };
   const edit = (change: Partial<Draft>) =>
-    draft && update({ draft: { ...draft, retryOf: undefined, refusal: undefined, ...change } });
+    amend({ retryOf: undefined, refusal: undefined, isSent: false, ...change });
 
   return {
+    begin,
     edit,
     select: (id: string) => update({ selected: id, collapsed: expandedTo(id), diff: null }),
 
-    correct({ decision_id: target }: Decision, mode: CorrectionMode, guidance?: string) {
-      if (draft?.target === target) return edit({ mode, guidance: guidance ?? draft.guidance });
-      begin({ target, mode, guidance: guidance ?? "", include: [], keep: [] });
+    /** Typed guidance comes along to another target, unless some is waiting there. */
+    correct({ decision_id: target }: Decision, mode: CorrectionMode, sentence?: string) {
+      const open = view.draft;
+      const carried = open &&
+        isTyped(open) && { guidance: open.guidance, suggested: open.suggested };
+      const base = [open, ...view.unsent.filter(({ isSent }) => !isSent).reverse()].find(
+        (other) => other?.target === target,
+      ) ?? { ...newDraft(target, mode), ...carried };
+      // A strategy that suited one mode could make a free removal a paid one.
+      const change = {
+        ...(mode !== base.mode && { mode, strategy: undefined }),
+        ...(sentence && suggesting(base, sentence)),
+      };
+      if (base !== draft) begin(base);
+      edit(change);
     },
 
     retry({ correction_id, target_decision_id: target, mode, guidance, ...rest }: CorrectionEntry) {
@@ -43,6 +59,8 @@ export function useActions() {
         retryOf,
         include: live(rest.include),
         keep: live(rest.keep),
+        use: rest.use,
+        strategy: rest.strategy ?? undefined,
       });
     },
 
@@ -50,7 +68,11 @@ export function useActions() {
     toggle(override: Override, id: string) {
       if (!draft) return;
       const without = (ids: string[]) => ids.filter((other) => other !== id);
-      const lists = { include: without(draft.include), keep: without(draft.keep) };
+      const lists = {
+        include: without(draft.include),
+        keep: without(draft.keep),
+        use: without(draft.use),
+      };
       if (!draft[override].includes(id)) lists[override].push(id);
       edit(lists);
     },

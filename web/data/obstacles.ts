@@ -1,11 +1,12 @@
 // Why something cannot be done, in a sentence, or null if it can. The library has the last word.
-import type { CorrectionEntry } from "../../src/domain/correction.js";
-import type { Decision } from "../../src/domain/decision.js";
-import { History } from "../../src/domain/revision.js";
+import type { CorrectionEntry } from "../../src/domain/correction/correction.js";
+import type { Decision } from "../../src/domain/decision/views.js";
+import { History } from "../../src/domain/plan/revisions.js";
 import type { Scene } from "./scene.js";
 
-export function whyNotChange({ plan, control }: Scene): string | null {
+export function whyNotChange({ plan, control, elsewhere }: Scene): string | null {
   if (plan.status !== "active") return `The plan is ${plan.status}, so it can only be read.`;
+  if (elsewhere) return "Wait for the correction that is running elsewhere.";
   return control.isBusy ? "Wait for the work that is under way, or stop it." : null;
 }
 
@@ -27,7 +28,9 @@ export function whyNoActor({ overview: { actor }, plan }: Scene): string | null 
 }
 
 export function whyNotApply(scene: Scene): string | null {
-  const done = scene.plan.applied ? "Your files already have all of this plan." : null;
+  const done = scene.inFolder(scene.plan)?.applied
+    ? "Your files already have all of this plan."
+    : null;
   return whyNotChange(scene) ?? done;
 }
 

@@ -15,8 +15,9 @@ export class RequestError extends Error {
 }
 
 /** Asks the server, with POST if there is a body. Times come back as `Date`s, as in the library. */
-export async function request<T>(path: string, body?: object): Promise<T> {
+export async function request<T>(path: string, body?: object, signal?: AbortSignal): Promise<T> {
   const response = await fetch(`/api${path}`, {
+    signal,
     headers: { Authorization: `Bearer ${TOKEN}` },
     ...(body && { method: "POST", body: JSON.stringify(body) }),
   }).catch((cause) => {

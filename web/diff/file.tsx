@@ -1,50 +1,38 @@
-import type { StructuredPatch } from "diff";
 import { ChevronRight } from "lucide-react";
 import { memo, useState } from "react";
-import type { PlanDiff } from "../../src/domain/plan.js";
+import type { ReadableFile } from "../../src/domain/plan/readable-diff.js";
 import { figure } from "../parts/words.js";
+import { Code } from "./code.js";
 import { linesOf } from "./lines.js";
 
 const STRIDE = 2000;
 
 interface Props {
-  file: PlanDiff["files"][number];
-  patches: readonly StructuredPatch[];
+  file: ReadableFile;
   most: number;
 }
 
-export const FileDiff = memo(function FileDiff({ file, patches, most }: Props) {
+export const FileDiff = memo(function FileDiff({ file, most }: Props) {
   const [shown, setShown] = useState(most);
-  const { path, status, additions, deletions } = file;
-  const hunks = patches.flatMap((patch) => patch.hunks);
+  const { path, old_path, status, notes, hunks } = file;
   const rest = hunks.reduce((sum, { lines }) => sum + lines.length, 0) - shown;
-  const [{ oldMode, newMode, isBinary } = {}] = patches;
 
   return (
     <details className="file" open>
       <summary>
         <ChevronRight aria-hidden />
-        <span className="path">{path}</span>
+        <span className="path">{status === "renamed" ? `${old_path} → ${path}` : path}</span>
         {status !== "modified" && <span className="tag">{status}</span>}
-        {additions !== null && <Counts additions={additions} deletions={deletions ?? 0} />}
+        <Counts of={[file]} />
       </summary>
-      {oldMode && newMode && <p>{`Its mode went from ${oldMode} to ${newMode}.`}</p>}
-      {hunks.length === 0 && (
-        <p>{isBinary || additions === null ? "A binary file." : "No lines to show."}</p>
-      )}
+      {notes.length > 0 && <p>{notes.join(" ")}</p>}
       <div className="lines">
         {linesOf(path, hunks, shown).map(({ key, sign, before, after, code }) => (
           <div key={key} data-sign={sign}>
             <i>{before}</i>
             <i>{after}</i>
             <b>{sign === "+" || sign === "-" ? sign : ""}</b>
-            <code>
-              {code.map(({ text, className }, at) => (
-                <span key={at} className={className}>
-                  {text}
-                </span>
-              ))}
-            </code>
+            <Code line={code} />
           </div>
         ))}
       </div>
@@ -59,11 +47,15 @@ export const FileDiff = memo(function FileDiff({ file, patches, most }: Props) {
   );
 });
 
-export function Counts({ additions, deletions }: { additions: number; deletions: number }) {
+/** How many lines some files add and remove. */
+export const Counts = memo(function Counts({ of: files }: { of: readonly ReadableFile[] }) {
+  const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => hunk.lines));
+  const count = (sign: string) => lines.filter((line) => line[0] === sign).length;
+  const [additions, deletions] = [count("+"), count("-")];
   return (
     <span className="counts">
       {additions > 0 && <span className="good">+{figure(additions)}</span>}
       {deletions > 0 && <span className="bad">−{figure(deletions)}</span>}
     </span>
   );
-}
+});

@@ -1,4 +1,5 @@
 import { common, createLowlight } from "lowlight";
+import type { Piece } from "./pieces.js";
 
 const lowlight = createLowlight(common);
 
@@ -6,12 +7,6 @@ const lowlight = createLowlight(common);
 const MOST_HIGHLIGHTED = 100_000;
 
 type Token = ReturnType<typeof lowlight.highlight>["children"][number];
-
-/** A stretch of a line that has one look. */
-export interface Piece {
-  text: string;
-  className?: string;
-}
 
 /** Lines of code in pieces, one entry for each line. No HTML is ever parsed. */
 export function highlight(path: string, lines: readonly string[]): Piece[][] {

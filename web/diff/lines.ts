@@ -1,6 +1,7 @@
-import type { StructuredPatchHunk } from "diff";
+import type { ReadableFile } from "../../src/domain/plan/readable-diff.js";
 import { markChanges } from "./changed-words.js";
-import { highlight, type Piece } from "./highlight.js";
+import { highlight } from "./highlight.js";
+import type { Piece } from "./pieces.js";
 
 interface Line {
   key: number;
@@ -12,7 +13,7 @@ interface Line {
 }
 
 /** The first `most` lines of a file's hunks, numbered and highlighted. */
-export function linesOf(path: string, hunks: readonly StructuredPatchHunk[], most: number): Line[] {
+export function linesOf(path: string, hunks: ReadableFile["hunks"], most: number): Line[] {
   const lines: Line[] = [];
   const add = (line: Omit<Line, "key">) => lines.push({ ...line, key: lines.length });
   let room = most;

@@ -1,5 +1,5 @@
-import type { CorrectionRequest } from "../../src/domain/correction.js";
-import type { Decision } from "../../src/domain/decision.js";
+import type { CorrectionRequest } from "../../src/domain/correction/correction.js";
+import type { Decision } from "../../src/domain/decision/views.js";
 import type { DiffSource } from "../data/view.js";
 import { modeWord } from "../parts/words.js";
 

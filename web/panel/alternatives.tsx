@@ -1,5 +1,5 @@
 import { ArrowRightLeft } from "lucide-react";
-import type { Decision } from "../../src/domain/decision.js";
+import type { Decision } from "../../src/domain/decision/views.js";
 import { useActions } from "../data/actions.js";
 import { whyNotCorrect } from "../data/obstacles.js";
 import { useScene } from "../data/scene.js";

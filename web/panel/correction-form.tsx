@@ -1,11 +1,11 @@
-import { Play } from "lucide-react";
+import type { Decision } from "../../src/domain/decision/views.js";
 import { MAX_GUIDANCE_LENGTH } from "../../src/domain/text.js";
 import { useActions } from "../data/actions.js";
+import { asShown, type Draft, inputOf, needsActor } from "../data/draft.js";
 import { whyNoActor, whyNotCorrect } from "../data/obstacles.js";
-import { inputOf } from "../data/queries.js";
 import { failureIn } from "../data/request.js";
 import { type Scene, useScene } from "../data/scene.js";
-import { type Draft, useView } from "../data/view.js";
+import { useView } from "../data/view.js";
 import { Button } from "../parts/button.js";
 import { MODES } from "../parts/modes.js";
 import { FailureNote, Hint, Note, Warnings } from "../parts/note.js";
@@ -13,27 +13,33 @@ import { CardHead } from "../parts/section.js";
 import { figure, modeWord } from "../parts/words.js";
 import { focusOn } from "../shell/shortcuts.js";
 import { Alternatives } from "./alternatives.js";
-import { Impact } from "./impact.js";
+import { Impact, Overrides } from "./impact.js";
+import { RunBar } from "./run-bar.js";
+import { Strategy } from "./strategy.js";
 
 const takeFocus = (field: HTMLTextAreaElement | null) => {
   field?.focus({ preventScroll: true });
+  // Once the panel has gone to its top.
+  requestAnimationFrame(() => field?.scrollIntoView({ block: "nearest" }));
   field?.setSelectionRange(field.value.length, field.value.length);
 };
 
 export function CorrectionForm({ draft }: { draft: Draft }) {
-  const { update } = useView();
+  const { update, amend } = useView();
   const scene = useScene();
-  const { edit } = useActions();
-  const { plan, preview, control, overview } = scene;
+  const { edit, correct } = useActions();
+  const { plan, preview, control } = scene;
   const target = scene.byId.get(draft.target);
   const chosen = MODES.find(({ mode }) => mode === draft.mode);
-  const noActor = draft.mode === "rollback" ? null : whyNoActor(scene);
+  const noActor = needsActor(draft) ? whyNoActor(scene) : null;
   const whyNot = whyNotCorrect(scene, target) ?? noActor ?? whyNotReady(scene, draft);
-  const appliesAtOnce = overview.apply ?? plan.origin === "recorded";
+  const successor = successorOf(scene, target);
 
   const run = () => {
     if (whyNot || !preview.data) return;
-    const shown = { plan_id: plan.plan_id, previewed: preview.data.impact.affected_decisions };
+    const markers = preview.data.conflicts.length > 0;
+    const shown = { plan_id: plan.plan_id, markers, ...asShown(preview.data) };
+    amend({ isSent: true });
     control.start(
       draft.retryOf
         ? { kind: "retry", correction_id: draft.retryOf, ...shown }
@@ -43,7 +49,7 @@ export function CorrectionForm({ draft }: { draft: Draft }) {
   };
 
   return (
-    <section className="card" aria-label="Correction">
+    <section className="card correction" aria-label="Correction">
       <CardHead onClose={() => update({ draft: null })}>Correct {draft.target}</CardHead>
       <p className="subject">
         <span>{target?.task}</span>
@@ -57,7 +63,7 @@ export function CorrectionForm({ draft }: { draft: Draft }) {
                 type="radio"
                 name="mode"
                 checked={mode === draft.mode}
-                onChange={() => edit({ mode })}
+                onChange={() => target && correct(target, mode)}
               />
               <Icon aria-hidden />
               {modeWord(mode)}
@@ -83,25 +89,42 @@ export function CorrectionForm({ draft }: { draft: Draft }) {
         )}
       </div>
       {draft.refusal && <Warnings warnings={[draft.refusal]} />}
-      {preview.error && <FailureNote failure={failureIn(preview.error)} />}
-      {preview.data && <Impact report={preview.data} draft={draft} />}
+      {successor ? (
+        <Note tone="warning">
+          <p>
+            {draft.target} has been replaced by {successor.decision_id}.
+          </p>
+          <Button onClick={() => correct(successor, draft.mode)}>
+            Correct {successor.decision_id} instead
+          </Button>
+        </Note>
+      ) : (
+        <>
+          {preview.data && !preview.error && <Warnings warnings={preview.data.warnings} />}
+          {draft.mode !== "append" && <Strategy draft={draft} />}
+          <Overrides draft={draft} />
+          {preview.error ? (
+            <FailureNote failure={failureIn(preview.error)} />
+          ) : (
+            preview.data && <Impact report={preview.data} />
+          )}
+        </>
+      )}
       {noActor && (
         <Note tone="info">
           <Hint text={noActor} />
         </Note>
       )}
-      <footer className="run">
-        <Button look="primary" icon={Play} whyNot={whyNot} tip="Ctrl+Enter or ⌘Enter" onClick={run}>
-          {draft.retryOf ? "Retry correction" : "Run correction"}
-        </Button>
-        <small>
-          {appliesAtOnce
-            ? "If it succeeds, it is applied to your files at once."
-            : "Your files stay as they are until you apply."}
-        </small>
-      </footer>
+      <RunBar draft={draft} whyNot={whyNot} onRun={run} />
     </section>
   );
+}
+
+/** What stands in the place of a target that was corrected while the form was open. */
+function successorOf(scene: Scene, decision: Decision | undefined): Decision | undefined {
+  const next =
+    decision?.status === "superseded" ? scene.byId.get(decision.superseded_by ?? "") : undefined;
+  return next?.status === "live" ? next : next && successorOf(scene, next);
 }
 
 function whyNotReady({ preview }: Scene, { guidance }: Draft): string | null {

@@ -1,4 +1,4 @@
-import type { Decision } from "../../src/domain/decision.js";
+import type { Decision } from "../../src/domain/decision/views.js";
 import { useActions } from "../data/actions.js";
 import { whyNotCorrect } from "../data/obstacles.js";
 import { useScene } from "../data/scene.js";
@@ -20,9 +20,10 @@ export function DecisionCard({ decision }: { decision: Decision }) {
   const { decision_id, task, choice, rationale, files, reads, cost, source_commit } = decision;
   const whyNot = whyNotCorrect(scene, decision);
   const diff = decisionDiff(decision);
-  // The task of a recorded turn is a whole prompt.
+  // The task of a recorded turn is a whole prompt, or a label that stands for one.
   const [title = ""] = task.split("\n", 1);
-  const rest = task.slice(title.length).trim();
+  const prompt = scene.explained?.prompt ?? task;
+  const rest = prompt === task ? task.slice(title.length).trim() : prompt;
 
   return (
     <article className="card" aria-label={`Decision ${decision_id}`}>

@@ -1,16 +1,19 @@
 import { FileDiff, RotateCw } from "lucide-react";
-import type { CorrectionEntry, CorrectionResult } from "../../src/domain/correction.js";
+import type { CorrectionEntry, CorrectionResult } from "../../src/domain/correction/correction.js";
+import { attemptStanding } from "../../src/domain/correction/standing.js";
 import { useActions } from "../data/actions.js";
 import { whyNotCorrect } from "../data/obstacles.js";
 import { useScene } from "../data/scene.js";
 import { useView } from "../data/view.js";
 import { attemptDiff } from "../diff/sources.js";
 import { Button } from "../parts/button.js";
-import { Note, Warnings } from "../parts/note.js";
+import { Cause, Note } from "../parts/note.js";
 import { CardHead, Section } from "../parts/section.js";
 import { CHECK_WORDS, costWords, modeWord, timeWords } from "../parts/words.js";
 import { standingOf } from "../shell/history.js";
-import { RelatedList } from "./relations.js";
+import { Caveats, Touched } from "./result.js";
+
+type AttemptRecord = CorrectionEntry["attempts"][number];
 
 /** One correction of the history, with each of its attempts. */
 export function EntryCard({ entry }: { entry: CorrectionEntry }) {
@@ -18,7 +21,7 @@ export function EntryCard({ entry }: { entry: CorrectionEntry }) {
   const scene = useScene();
   const { retry } = useActions();
   const { mode, target_decision_id, status, attempts, include, keep, undone_at } = entry;
-  const { word, Icon, tone } = standingOf(entry);
+  const { word, Icon, tone } = standingOf(entry, scene.job);
   const complete = attempts.find(({ success }) => success);
   const facts = [
     timeWords(entry.created_at),
@@ -57,46 +60,35 @@ export function EntryCard({ entry }: { entry: CorrectionEntry }) {
         )}
       </div>
       {attempts
-        .map((attempt, at) => <Attempt key={attempt.id} attempt={attempt} number={at + 1} />)
+        .map((attempt, at) => <Attempt key={attempt.id} {...{ entry, attempt }} number={at + 1} />)
         .reverse()}
     </section>
   );
 }
 
-function Attempt(props: { attempt: CorrectionEntry["attempts"][number]; number: number }) {
-  const { byId } = useScene();
-  const { state, started_at, details } = props.attempt;
-  const { error_message, cost, verify, ...lists } = details as Partial<CorrectionResult>;
+function Attempt(props: { entry: CorrectionEntry; attempt: AttemptRecord; number: number }) {
+  const { entry, attempt, number } = props;
+  const result = attempt.details as Partial<CorrectionResult>;
+  const { error_message, cost, verify, strategy } = result;
+  const standing = attemptStanding(attempt);
   const facts = [
-    timeWords(started_at),
+    timeWords(attempt.started_at),
+    strategy === "in-place" && "in place",
     typeof cost === "number" && costWords(cost),
     verify && CHECK_WORDS[verify],
   ];
-  const related = (id: string, about = byId.get(id)?.choice ?? "") => ({
-    id,
-    title: byId.get(id)?.task ?? "A step of this attempt",
-    about,
-  });
-  const reviews = lists.reviews?.map(({ decision_id, verdict, reason }) =>
-    related(decision_id, `${verdict}: ${reason}`),
-  );
   return (
     <>
-      <Section title={`Attempt ${props.number}: ${state}`}>
+      <Section title={`Attempt ${number}: ${standing}`}>
         <small>{facts.filter(Boolean).join(" · ")}</small>
-        {error_message && (
+        {error_message && standing !== "stopped" && (
           <Note tone="error">
-            <p className="cause">{error_message}</p>
+            <Cause message={error_message} />
           </Note>
         )}
-        <Warnings warnings={lists.warnings ?? []} />
       </Section>
-      <RelatedList title="Made" items={lists.new_decisions?.map((id) => related(id)) ?? []} />
-      <RelatedList
-        title="Took out"
-        items={lists.reverted_decisions?.map((id) => related(id)) ?? []}
-      />
-      <RelatedList title="Reviewed" items={reviews ?? []} />
+      <Caveats result={result} isComplete={standing === "complete"} />
+      <Touched result={result} mode={entry.mode} />
     </>
   );
 }

@@ -1,13 +1,15 @@
 import { X } from "lucide-react";
 import { useMemo } from "react";
-import type { CorrectionDryRunReport } from "../../src/domain/correction.js";
+import { reasonWords } from "../../src/domain/decision/links.js";
+import { placeLines } from "../../src/domain/in-place/words.js";
 import { counted } from "../../src/domain/text.js";
+import type { Preview } from "../../src/server/api.js";
 import { useActions } from "../data/actions.js";
+import { type Draft, EDITS } from "../data/draft.js";
 import { useScene } from "../data/scene.js";
-import type { Draft } from "../data/view.js";
 import { Button } from "../parts/button.js";
-import { Paths } from "../parts/capped.js";
-import { Warnings } from "../parts/note.js";
+import { Capped, Paths } from "../parts/capped.js";
+import { Hint, Note } from "../parts/note.js";
 import { Section } from "../parts/section.js";
 import { costWords, figure } from "../parts/words.js";
 import { FateBadge } from "../tree/fate-badge.js";
@@ -18,21 +20,19 @@ const OUTCOMES: [Fate, string][] = [
   ["redo", "redone"],
   ["add", "added"],
   ["remove", "removed"],
+  ["use", "used"],
+  ["adapt", "adapted if need be"],
   ["review", "to review"],
   ["check", "to check by hand"],
+  ["maybe", "redone if need be"],
   ["keep", "kept"],
 ];
 
 /** The sum of what the tree shows, and what it would cost. */
-export function Impact({ report, draft }: { report: CorrectionDryRunReport; draft: Draft }) {
+export function Impact({ report }: { report: Preview }) {
   const { byId } = useScene();
-  const { toggle } = useActions();
-  const { impact, mode, warnings } = report;
-  const { risk_level, affected_files, affected_child_plans } = impact;
+  const { risk_level, reasons } = report.impact;
   const marks = useMemo(() => [...marksOf(report, byId, []).values()], [report, byId]);
-  const overrides = (["include", "keep"] as const).flatMap((override) =>
-    draft[override].map((id) => ({ override, id })),
-  );
 
   return (
     <Section
@@ -42,55 +42,58 @@ export function Impact({ report, draft }: { report: CorrectionDryRunReport; draf
       <p className="tally" role="status">
         {OUTCOMES.map(([fate, outcome]) => {
           const count = marks.filter((mark) => mark.fate === fate).length;
-          return (
-            count > 0 && <FateBadge key={fate} fate={fate} label={`${figure(count)} ${outcome}`} />
-          );
+          const label = `${figure(count)} ${inPlaceOutcome(report, fate) ?? outcome}`;
+          return count > 0 && <FateBadge key={fate} fate={fate} label={label} />;
         })}
       </p>
-      {mode !== "append" && overrides.length > 0 && (
-        <p className="chips">
-          {overrides.map(({ override, id }) => (
-            <Button key={id} icon={X} tip="Take this back." onClick={() => toggle(override, id)}>
-              {override} {id}
-            </Button>
-          ))}
-        </p>
-      )}
-      {mode !== "append" && overrides.length === 0 && (
+      {report.mode !== "append" && (
         <small>Point at a decision in the tree to include or keep it.</small>
       )}
       <Cost report={report} />
-      {affected_files.length > 0 && (
-        <details>
-          <summary>
-            {counted(affected_files.length, "file")}
-            {affected_child_plans.length > 0 &&
-              ` and ${counted(affected_child_plans.length, "child plan")}`}{" "}
-            affected
-          </summary>
-          <Paths paths={affected_files} />
-        </details>
+      <Files report={report} />
+      {reasons.length > 0 && (
+        <Capped items={reasons} most={3} className="reasons">
+          {(reason) => `${reason.decision_id} ${reasonWords(reason)}`}
+        </Capped>
       )}
-      <Warnings warnings={warnings} />
+      <Check command={report.check} />
     </Section>
   );
 }
 
-function Cost({ report: { impact, mode } }: { report: CorrectionDryRunReport }) {
+/** The decisions that the user has included, kept or used, each of which can be taken back. */
+export function Overrides({ draft }: { draft: Draft }) {
+  const { toggle } = useActions();
+  const overrides = (["include", "keep", "use"] as const).flatMap((override) =>
+    draft[override].flatMap((id) => (id === EDITS ? [] : { override, id })),
+  );
+  if (draft.mode === "append" || overrides.length === 0) return null;
+  return (
+    <p className="chips">
+      {overrides.map(({ override, id }) => (
+        <Button key={id} icon={X} tip="Take this back." onClick={() => toggle(override, id)}>
+          {override} {id}
+        </Button>
+      ))}
+    </p>
+  );
+}
+
+/** In place nothing is made again, and work that is done leaves no doubt of what it adapts. */
+function inPlaceOutcome({ strategy, used_files }: Preview, fate: Fate): string | undefined {
+  if (strategy === "in-place" && fate === "redo") return "corrected";
+  return used_files.length > 0 && fate === "adapt" ? "adapted" : undefined;
+}
+
+/** Beside starting over. The bar with the button has the cost by itself. */
+function Cost({ report: { impact } }: { report: Preview }) {
   const { estimated_cost: cost, start_over_cost: whole } = impact;
-  const reviews = mode === "rollback" ? 0 : impact.review_decisions.length;
-  const plus = reviews > 0 ? `, plus ${counted(reviews, "review")}` : "";
-  if (mode === "rollback" && !whole) return <small>It costs nothing: no actor runs.</small>;
-  if (cost === null || !whole) {
-    return <small>The cost is unknown, since the actor reported no usage.</small>;
-  }
-  const percent = (100 * cost) / whole;
-  const share = percent < 1 ? "Under 1%" : `About ${Math.round(percent)}%`;
+  if (cost === null || !whole) return null;
   return (
     <div className="cost">
       <span>This correction</span>
       <span className="bar">
-        <i className="own" style={{ width: `${percent}%` }} />
+        <i className="own" style={{ width: `${Math.min((100 * cost) / whole, 100)}%` }} />
       </span>
       <b>{costWords(cost, impact.estimated_cost_usd)}</b>
       <span>Starting over</span>
@@ -98,7 +101,36 @@ function Cost({ report: { impact, mode } }: { report: CorrectionDryRunReport }) 
         <i />
       </span>
       <span>{costWords(whole, impact.start_over_cost_usd)}</span>
-      <small>{mode === "rollback" ? "No actor runs." : `${share} of starting over${plus}.`}</small>
     </div>
+  );
+}
+
+function Files({ report: { impact, places, used_files } }: { report: Preview }) {
+  if (used_files.length > 0) return <Listed title="Edits that are filed" lines={used_files} open />;
+  if (places.length > 0) return <Listed title="Places to edit" lines={placeLines(places)} open />;
+  const { affected_files: files, affected_child_plans: plans } = impact;
+  const andPlans = plans.length > 0 ? ` and ${counted(plans.length, "child plan")}` : "";
+  const title = `${counted(files.length, "file")}${andPlans} affected`;
+  return files.length > 0 && <Listed title={title} lines={files} />;
+}
+
+function Listed({ title, lines, open }: { title: string; lines: string[]; open?: boolean }) {
+  return (
+    <details open={open} aria-label={title}>
+      <summary>{title}</summary>
+      <Paths paths={lines} />
+    </details>
+  );
+}
+
+function Check({ command }: { command: Preview["check"] }) {
+  return command === null ? (
+    <Note tone="info">
+      <Hint text="No check will run on the result. To have your tests run, start `agents ui` with `--verify COMMAND`." />
+    </Note>
+  ) : (
+    <small className="prose">
+      The result must pass <code>{command}</code>.
+    </small>
   );
 }

@@ -1,6 +1,8 @@
 import { CircleCheck, CircleStop, CircleX, FileDiff, LoaderCircle, Square } from "lucide-react";
-import { counted } from "../../src/domain/text.js";
+import { useEffect, useRef } from "react";
+import { outcomeWords } from "../../src/domain/correction/outcome.js";
 import type { Job, JobKind } from "../../src/server/api.js";
+import { isLost } from "../data/job.js";
 import { useScene } from "../data/scene.js";
 import { useView } from "../data/view.js";
 import { attemptDiff } from "../diff/sources.js";
@@ -8,8 +10,10 @@ import { Button } from "../parts/button.js";
 import { Warnings } from "../parts/note.js";
 import { CardHead } from "../parts/section.js";
 import { CHECK_WORDS, costWords, modeWord } from "../parts/words.js";
+import { focusOn } from "../shell/shortcuts.js";
 import { FilesOutcome } from "./files-outcome.js";
 import { JobFailure } from "./job-failure.js";
+import { Caveats, Touched } from "./result.js";
 import { Steps } from "./steps.js";
 
 const CORRECTION = { running: "Correcting", done: "Corrected", noun: "The correction" };
@@ -32,6 +36,9 @@ function headOf({ kind, state, failure }: Job) {
     };
   }
   if (!failure) return { Icon: CircleCheck, tone: "good", title: done };
+  if (failure.code === "unreachable") {
+    return { Icon: CircleStop, tone: "warn", title: `${noun} was interrupted` };
+  }
   return failure.code === "interrupted"
     ? { Icon: CircleStop, tone: "muted", title: `${noun} was stopped` }
     : { Icon: CircleX, tone: "bad", title: `${noun} failed` };
@@ -39,35 +46,65 @@ function headOf({ kind, state, failure }: Job) {
 
 /** Work that is under way, and then how it ended. */
 export function JobCard({ job }: { job: Job }) {
-  const { update } = useView();
   const { control } = useScene();
-  const { kind, state, report, result, failure } = job;
+  const { id, state } = job;
   const { Icon, tone, title } = headOf(job);
   const isEnded = state === "ended";
-  const attempt = result?.status === "applied" && result.attempt_id;
+
+  // Stop and Retry go away once they have done their work, and the focus would go with them.
+  const card = useRef<HTMLElement>(null);
+  const stage = `${id} ${state}`;
+  useEffect(() => {
+    if (stage && document.activeElement === document.body) {
+      card.current?.focus({ preventScroll: true });
+    }
+  }, [stage]);
+  const close = () => {
+    control.dismiss();
+    focusOn("tree");
+  };
 
   return (
-    <section className="card" aria-label="Work">
-      <CardHead onClose={isEnded ? control.dismiss : undefined}>
+    <section className="card" aria-label="Work" tabIndex={-1} ref={card}>
+      <CardHead onClose={isEnded && !isLost(job) ? close : undefined}>
         <Icon className={tone} aria-hidden />
         {title}
       </CardHead>
-      {report && (
-        <p className="subject">
-          <span>{report.guidance}</span>
-          <small>
-            {modeWord(report.mode)} {report.target_decision_id}
-            {attempt &&
-              [
-                "",
-                counted(result.new_decisions.length, "new decision"),
-                ...(result.cost === null ? [] : [costWords(result.cost, result.cost_usd)]),
-                CHECK_WORDS[result.verify],
-              ].join(" · ")}
-          </small>
-        </p>
-      )}
-      {!isEnded && (kind === "correct" || kind === "retry" || kind === "resume") && (
+      <Subject job={job} />
+      {isEnded ? <Ended job={job} /> : <Running job={job} />}
+    </section>
+  );
+}
+
+/** The correction that is made, undone or restored. */
+function Subject({ job: { report, result, correction_id, outcome } }: { job: Job }) {
+  const { corrections } = useScene();
+  const named = corrections.find((it) => correction_id && it.correction_id === correction_id);
+  const subject = report ?? named;
+  if (!subject) return null;
+  const done = result?.status === "applied" ? result : undefined;
+  const fates = done?.outcome ?? outcome;
+  const facts = [
+    `${modeWord(subject.mode)} ${subject.target_decision_id}`,
+    done?.strategy === "in-place" && "in place",
+    fates && outcomeWords(fates),
+    done && done.cost !== null && costWords(done.cost, done.cost_usd),
+    done && CHECK_WORDS[done.verify],
+  ];
+  return (
+    <p className="subject">
+      <span>{subject.guidance}</span>
+      <small>{facts.filter(Boolean).join(" · ")}</small>
+    </p>
+  );
+}
+
+function Running({ job }: { job: Job }) {
+  const { control } = useScene();
+  const { kind, state, warnings } = job;
+  return (
+    <>
+      {(kind === "correct" || kind === "retry" || kind === "resume") && (
         <div className="actions">
           <Button
             look="danger"
@@ -81,13 +118,17 @@ export function JobCard({ job }: { job: Job }) {
         </div>
       )}
       <Steps job={job} />
-      <Warnings warnings={job.warnings} />
-      {isEnded &&
-        (failure && kind !== "apply" ? (
-          <JobFailure job={job} failure={failure} />
-        ) : (
-          <FilesOutcome job={job} />
-        ))}
+      <Warnings warnings={warnings} />
+    </>
+  );
+}
+
+function Ended({ job }: { job: Job }) {
+  const { update } = useView();
+  const { kind, report, result, failure, warnings } = job;
+  const attempt = result?.status === "applied" && result.attempt_id;
+  return (
+    <>
       {attempt && report && (
         <div className="actions">
           <Button icon={FileDiff} onClick={() => update({ diff: attemptDiff(report, attempt) })}>
@@ -95,6 +136,14 @@ export function JobCard({ job }: { job: Job }) {
           </Button>
         </div>
       )}
-    </section>
+      {failure && kind !== "apply" ? (
+        <JobFailure job={job} failure={failure} />
+      ) : (
+        <FilesOutcome job={job} />
+      )}
+      <Caveats result={{ ...result, warnings }} isComplete={Boolean(attempt)} />
+      {attempt && report && <Touched result={result} mode={report.mode} />}
+      <Steps job={job} hasFailed={failure !== undefined} />
+    </>
   );
 }

@@ -1,10 +1,16 @@
-import type { DecisionLink, ExplainedDecision } from "../../src/domain/decision.js";
-import type { LinkKind } from "../../src/domain/links.js";
+import type { ReactNode } from "react";
+import { type LinkKind, reasonWords } from "../../src/domain/decision/links.js";
+import {
+  type DecisionLink,
+  type ExplainedDecision,
+  indirectDependents,
+} from "../../src/domain/decision/views.js";
 import { listed } from "../../src/domain/text.js";
 import { useActions } from "../data/actions.js";
 import { useScene } from "../data/scene.js";
 import { Capped } from "../parts/capped.js";
 import { Section } from "../parts/section.js";
+import { figure } from "../parts/words.js";
 
 interface Related {
   id: string;
@@ -14,8 +20,18 @@ interface Related {
 
 /** A decision's links in both directions, and its other versions. */
 export function Relations({ decision }: { decision: ExplainedDecision }) {
-  const { links, dependents, earlier_versions, superseded_by } = decision;
-  const replacement = useScene().byId.get(superseded_by ?? "");
+  const { links, dependents, removed_with, earlier_versions, superseded_by } = decision;
+  const { byId } = useScene();
+  const replacement = byId.get(superseded_by ?? "");
+  const direct = gathered(dependents, "It", "this");
+  const indirect = indirectDependents(decision).map((reason) => ({
+    id: reason.decision_id,
+    title: byId.get(reason.decision_id)?.task ?? "",
+    about: `It ${reasonWords(reason)}`,
+  }));
+  const takes = decision.partial
+    ? "Looking for more…"
+    : removed_with.length > 0 && `A removal takes ${figure(removed_with.length)} along`;
   const versions = (list: typeof earlier_versions) =>
     list.map(({ decision_id: id, choice, task, rationale }) => ({
       id,
@@ -25,7 +41,11 @@ export function Relations({ decision }: { decision: ExplainedDecision }) {
   return (
     <>
       <RelatedList title="Depends on" items={gathered(links, "This", "it")} />
-      <RelatedList title="Dependents" items={gathered(dependents, "It", "this")} />
+      <RelatedList
+        title="Dependents"
+        items={joined(direct, indirect)}
+        aside={takes && <small role="status">{takes}</small>}
+      />
       <RelatedList title="Replaced by" items={versions(replacement ? [replacement] : [])} />
       <RelatedList title="Earlier versions" items={versions(earlier_versions)} />
     </>
@@ -62,12 +82,28 @@ function gathered(links: readonly DecisionLink[], subject: string, object: strin
   });
 }
 
-export function RelatedList({ title, items }: { title: string; items: readonly Related[] }) {
+/** One entry for each decision, with what each list says of it. */
+function joined(...lists: Related[][]): Related[] {
+  const byId = new Map<string, Related>();
+  for (const item of lists.flat()) {
+    const earlier = byId.get(item.id);
+    byId.set(item.id, earlier ? { ...earlier, about: `${earlier.about}. ${item.about}` } : item);
+  }
+  return [...byId.values()];
+}
+
+interface ListProps {
+  title: string;
+  items: readonly Related[];
+  aside?: ReactNode;
+}
+
+export function RelatedList({ title, items, aside }: ListProps) {
   const { select } = useActions();
   const { byId } = useScene();
-  if (items.length === 0) return null;
+  if (items.length === 0 && !aside) return null;
   return (
-    <Section title={title}>
+    <Section title={title} aside={aside}>
       <Capped items={items} most={6} className="related">
         {({ id, title, about }) => (
           <button type="button" className="item" onClick={() => byId.has(id) && select(id)}>

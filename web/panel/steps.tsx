@@ -1,5 +1,5 @@
 import { counted } from "../../src/domain/text.js";
-import type { Job, JobStep } from "../../src/server/api.js";
+import type { JobStep, Progress } from "../../src/server/api.js";
 import { Capped } from "../parts/capped.js";
 import { STEP_LOOKS } from "../parts/step-looks.js";
 import { costWords, figure } from "../parts/words.js";
@@ -7,11 +7,12 @@ import { costWords, figure } from "../parts/words.js";
 /** While a job runs, older steps give way to the newest few. */
 const MOST_LIVE = 8;
 
-export function Steps({ job: { steps, state, waiting, failure } }: { job: Job }) {
+export function Steps({ job, hasFailed }: { job: Progress; hasFailed?: boolean }) {
+  const { steps, state, waiting } = job;
   if (steps.length === 0) return null;
   if (state === "ended") {
     return (
-      <details open={failure !== undefined && steps.length <= MOST_LIVE}>
+      <details open={hasFailed && steps.length <= MOST_LIVE}>
         <summary>{counted(steps.length, "step")}</summary>
         <Capped items={steps} most={50} className="steps">
           {(step) => <Step step={step} />}

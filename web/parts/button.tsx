@@ -21,7 +21,9 @@ export function Button({ icon: Icon, look = "plain", whyNot, tip, children, ...r
         className={`button ${look}`}
         aria-disabled={whyNot ? true : undefined}
         aria-describedby={said ? id : undefined}
-        onClick={whyNot ? undefined : rest.onClick}
+        // The second half of a double click, or a held key, would act on what the first has left.
+        onClick={(event) => !whyNot && event.detail < 2 && rest.onClick?.(event)}
+        onKeyDown={(event) => event.repeat && event.key === "Enter" && event.preventDefault()}
       >
         {Icon && <Icon aria-hidden />}
         {children}

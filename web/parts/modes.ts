@@ -1,5 +1,5 @@
 import { Eraser, type LucideIcon, Plus, RefreshCw, Wrench } from "lucide-react";
-import type { CorrectionMode } from "../../src/domain/correction.js";
+import type { CorrectionMode } from "../../src/domain/correction/modes.js";
 
 interface Mode {
   mode: CorrectionMode;
@@ -15,14 +15,14 @@ export const MODES: readonly Mode[] = [
     mode: "revert",
     icon: RefreshCw,
     key: "r",
-    does: "Runs it again, with all that depended on it.",
+    does: "Rejects the choice, and has it made again.",
     asks: "What should be different?",
   },
   {
     mode: "replace",
     icon: Wrench,
     key: "f",
-    does: "Amends it alone, and merges later work on top.",
+    does: "Keeps the choice, and amends it.",
     asks: "What should be fixed?",
   },
   {
@@ -36,7 +36,7 @@ export const MODES: readonly Mode[] = [
     mode: "rollback",
     icon: Eraser,
     key: "x",
-    does: "Takes it out with its dependents, and needs no model.",
+    does: "Takes it out, and puts nothing in its place.",
     asks: "Why should it go?",
   },
 ];

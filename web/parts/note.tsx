@@ -24,10 +24,26 @@ export function Hint({ text }: { text: string }) {
   );
 }
 
+/** What follows a colon and a line end in a message is a command's output, whose end says most. */
+export function Cause({ message }: { message: string }) {
+  const [, cause = message, output] = /^(.*?:)\n(.*)/s.exec(message) ?? [];
+  return (
+    <>
+      <p className="cause">{cause}</p>
+      {output && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: a keyboard must be able to scroll it.
+        <section className="output" aria-label="Output" tabIndex={0}>
+          <pre>{output}</pre>
+        </section>
+      )}
+    </>
+  );
+}
+
 export function FailureNote({ failure, children }: { failure: Failure; children?: ReactNode }) {
   return (
     <Note tone="error">
-      <p className="cause">{failure.message}</p>
+      <Cause message={failure.message} />
       {failure.hint && <Hint text={failure.hint} />}
       {children}
     </Note>

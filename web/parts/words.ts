@@ -1,6 +1,6 @@
-import { type CorrectionMode, MODE_WORDS } from "../../src/domain/correction.js";
-import type { Decision } from "../../src/domain/decision.js";
-import type { VerifyStatus } from "../../src/domain/plan.js";
+import { type CorrectionMode, MODE_WORDS } from "../../src/domain/correction/modes.js";
+import type { Decision } from "../../src/domain/decision/views.js";
+import type { VerifyStatus } from "../../src/domain/plan/plan.js";
 
 export function capital(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
@@ -31,7 +31,7 @@ export const timeWords = (time: Date) => TIME.format(time);
 export const CHECK_WORDS: Record<VerifyStatus, string> = {
   passed: "check passed",
   failed: "check failed",
-  not_run: "no check run",
+  not_run: "not checked",
 };
 
 /** What sets a decision apart from a live task. */

@@ -1,5 +1,20 @@
-import { Ban, CircleCheck, CircleX, LoaderCircle, Undo2 } from "lucide-react";
-import type { CorrectionEntry } from "../../src/domain/correction.js";
+import {
+  Ban,
+  CircleCheck,
+  CircleStop,
+  CircleX,
+  LoaderCircle,
+  type LucideIcon,
+  Undo2,
+} from "lucide-react";
+import type { CorrectionEntry } from "../../src/domain/correction/correction.js";
+import {
+  correctionStanding,
+  isUnderWay,
+  type Standing,
+} from "../../src/domain/correction/standing.js";
+import type { Job } from "../../src/server/api.js";
+import { isLost } from "../data/job.js";
 import { useScene } from "../data/scene.js";
 import { useView } from "../data/view.js";
 import { Capped } from "../parts/capped.js";
@@ -11,28 +26,36 @@ export function keyOf({ correction_id, attempts }: CorrectionEntry): string {
   return correction_id ?? attempts[0]?.attempt_id ?? "";
 }
 
-/** "Applied" is the record's word, but here that means written to the user's files. */
-export function standingOf({ status, undone_at }: CorrectionEntry) {
-  if (undone_at) return { word: "undone", Icon: Undo2, tone: "muted" };
-  if (status === "applied") return { word: "in force", Icon: CircleCheck, tone: "good" };
-  if (status === "failed") return { word: "failed", Icon: CircleX, tone: "bad" };
-  if (status === "cancelled") return { word: "cancelled", Icon: Ban, tone: "muted" };
-  return { word: status, Icon: LoaderCircle, tone: "spin" };
+const STANDINGS: Partial<Record<Standing, { word?: string; Icon: LucideIcon; tone: string }>> = {
+  // "Applied" is the record's word, but here that means written to the user's files.
+  applied: { word: "in force", Icon: CircleCheck, tone: "good" },
+  failed: { Icon: CircleX, tone: "bad" },
+  stopped: { Icon: CircleStop, tone: "muted" },
+  interrupted: { Icon: CircleStop, tone: "warn" },
+  cancelled: { Icon: Ban, tone: "muted" },
+};
+
+export function standingOf(entry: CorrectionEntry, job: Job | null) {
+  if (entry.undone_at) return { word: "undone", Icon: Undo2, tone: "muted" };
+  const standing = isLost(job) && isUnderWay(entry) ? "interrupted" : correctionStanding(entry);
+  return { word: standing, Icon: LoaderCircle, tone: "spin", ...STANDINGS[standing] };
 }
 
 export function History() {
   const { view, update } = useView();
-  const { corrections, control } = useScene();
+  const { corrections, control, job } = useScene();
   const open = (entry: CorrectionEntry) => {
     control.dismiss();
-    update({ entry: keyOf(entry), isDrawerOpen: false });
+    // The form of a failed correction holds nothing that its entry does not.
+    const draft = view.draft?.retryOf ? null : view.draft;
+    update({ entry: keyOf(entry), draft, isDrawerOpen: false });
   };
   return (
     <Section title="History">
       {corrections.length === 0 && <p className="muted">Corrections will be listed here.</p>}
       <Capped items={corrections.toReversed()} most={30}>
         {(entry) => {
-          const { word, Icon, tone } = standingOf(entry);
+          const { word, Icon, tone } = standingOf(entry, job);
           return (
             <button
               type="button"

@@ -1,5 +1,5 @@
 import { useEffect } from "react";
-import type { Plan } from "../../src/domain/plan.js";
+import type { Plan } from "../../src/domain/plan/plan.js";
 import { useJob } from "../data/job.js";
 import { useOverview } from "../data/queries.js";
 import { failureIn } from "../data/request.js";

@@ -17,6 +17,7 @@ export function PlanHeader() {
   const scene = useScene();
   const { plan, scope, control } = scene;
   const { plan_id, revision, open_decisions } = plan;
+  const inFolder = scene.inFolder(plan);
   const last = newestInForce(scene);
   const facts = [
     scope === plan ? plan.origin !== "run" && plan.origin : "child plan",
@@ -43,9 +44,11 @@ export function PlanHeader() {
       <div className="plan-title">
         <h1 title={scope.goal}>{scope.goal}</h1>
         <p>
-          <span className={plan.applied ? "tag" : "tag pending"}>
-            {plan.applied ? "in your files" : "not applied"}
-          </span>
+          {inFolder && (
+            <span className={inFolder.applied ? "tag" : "tag pending"}>
+              {inFolder.applied ? "in your files" : "not applied"}
+            </span>
+          )}
           {facts.filter(Boolean).join(" · ")}
         </p>
       </div>

@@ -1,7 +1,8 @@
-import { listed } from "../../src/domain/text.js";
+import { counted, listed } from "../../src/domain/text.js";
 import { failureIn } from "../data/request.js";
 import { useScene } from "../data/scene.js";
-import { FailureNote, Warnings } from "../parts/note.js";
+import { Paths } from "../parts/capped.js";
+import { FailureNote, Note, Warnings } from "../parts/note.js";
 import { timeWords } from "../parts/words.js";
 
 /** What is amiss with the plan as a whole. */
@@ -21,6 +22,17 @@ export function PlanNotices() {
   return (
     <>
       {failure && failure.code !== "unreachable" && <FailureNote failure={failure} />}
+      {overview.unsettled.length > 0 && (
+        <Note tone="warning">
+          <section aria-label="Unsettled files">
+            <p>
+              {counted(overview.unsettled.length, "conflict")} left for you to settle. Edit the
+              conflict markers out, or delete the .plan copy of a file that is not text.
+            </p>
+            <Paths paths={overview.unsettled} />
+          </section>
+        </Note>
+      )}
       <Warnings warnings={warnings.filter((text) => typeof text === "string")} />
     </>
   );

@@ -12,7 +12,7 @@ export function useShortcuts({ draft, control }: Scene): void {
   const { view, update } = useView();
   const onKey = useEffectEvent((event: KeyboardEvent) => {
     const target = event.target as HTMLElement;
-    const isTyping = target.matches("textarea, input[type=search]");
+    const isTyping = target.matches("textarea, select, input[type=search]");
     if (event.key === "/" && !isTyping) {
       event.preventDefault();
       update({ diff: null });
@@ -22,8 +22,8 @@ export function useShortcuts({ draft, control }: Scene): void {
     if (view.isDrawerOpen) update({ isDrawerOpen: false });
     else if (view.diff) update({ diff: null });
     else if (target.id === "search") update({ search: "" });
-    // From the guidance it only steps out, so that one slip does not lose what was typed.
-    else if (!isTyping) {
+    // From inside the form it only steps out to the tree, where the preview is.
+    else if (!target.closest(".correction")) {
       if (draft) update({ draft: null });
       else if (view.entry) update({ entry: null });
       else if (view.search) update({ search: "" });

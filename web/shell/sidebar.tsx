@@ -1,10 +1,10 @@
 import { CornerDownRight, LoaderCircle } from "lucide-react";
-import type { Plan } from "../../src/domain/plan.js";
-import { useScene } from "../data/scene.js";
+import type { Plan } from "../../src/domain/plan/plan.js";
+import { type Scene, useScene } from "../data/scene.js";
 import { FRESH_VIEW, useView } from "../data/view.js";
 import { Capped } from "../parts/capped.js";
 import { Section } from "../parts/section.js";
-import { costWords, figure } from "../parts/words.js";
+import { costWords, figure, timeWords } from "../parts/words.js";
 import { History } from "./history.js";
 import { Logo } from "./logo.js";
 
@@ -46,9 +46,28 @@ export function Sidebar() {
   );
 }
 
+/** The start of a plan's ID is its time in milliseconds, and commands take it for the whole. */
+const ID_START = 10;
+
+/** What tells a root plan from others with its goal. */
+function originWords(plan: Plan, { overview, inFolder }: Scene): string {
+  const { plan_id, goal, branch, created_at, received_at, diverged_from } = plan;
+  const files = inFolder(plan);
+  const hasTwin = overview.plans.some((other) => other !== plan && other.goal === goal);
+  const facts = [
+    received_at ? `received ${timeWords(received_at)}` : timeWords(created_at),
+    diverged_from && "another version",
+    branch && `on ${branch}`,
+    files && (files.applied ? "applied" : "not applied"),
+    hasTwin && plan_id.slice(0, ID_START),
+  ];
+  return facts.filter(Boolean).join(" · ");
+}
+
 function PlanItem({ plan }: { plan: Plan }) {
   const { update } = useView();
-  const { scope, control } = useScene();
+  const scene = useScene();
+  const { scope, control } = scene;
   const { plan_id, goal, status, cost, parent_plan_id } = plan;
   const count = plan.live_decisions + plan.open_decisions;
   const facts = [
@@ -69,6 +88,7 @@ function PlanItem({ plan }: { plan: Plan }) {
       <span>
         <span className="title">{goal}</span>
         <small>{facts.filter(Boolean).join(" · ")}</small>
+        {!parent_plan_id && <small className="whole">{originWords(plan, scene)}</small>}
       </span>
       {control.isBusy && control.job?.plan_id === plan_id && (
         <LoaderCircle className="spin" role="img" aria-label="At work" />

@@ -1,5 +1,4 @@
-import { useEffect, useEffectEvent } from "react";
-import type { Plan } from "../../src/domain/plan.js";
+import type { Plan } from "../../src/domain/plan/plan.js";
 import type { Overview } from "../../src/server/api.js";
 import type { JobControl } from "../data/job.js";
 import { SceneContext, useLoadedScene } from "../data/scene.js";
@@ -7,6 +6,7 @@ import { useView } from "../data/view.js";
 import { DiffPane } from "../diff/pane.js";
 import { Panel } from "../panel/panel.js";
 import { TreePane } from "../tree/pane.js";
+import { useFollowJob, useFollowScope } from "./follow.js";
 import { PlanHeader } from "./plan-header.js";
 import { PlanNotices } from "./plan-notices.js";
 import { useShortcuts } from "./shortcuts.js";
@@ -21,22 +21,11 @@ interface Props {
 
 /** The three panes: plans and history, the tree or a diff, and details and correction. */
 export function Workspace({ overview, plan, scope, control }: Props) {
-  const { view, update } = useView();
+  const { view } = useView();
   const scene = useLoadedScene(overview, plan, scope, control);
   useShortcuts(scene);
-
-  const { job } = scene;
-  const followOutcome = useEffectEvent(() => {
-    if (!job || job.failure) return;
-    if (job.kind === "undo" || job.kind === "redo") update({ selected: null, diff: null });
-    if (job.result && view.draft) {
-      update({ draft: null, selected: job.result.new_decisions[0] ?? null });
-    }
-  });
-  const ended = job?.state === "ended" ? job.id : null;
-  useEffect(() => {
-    if (ended !== null) followOutcome();
-  }, [ended]);
+  useFollowJob(scene);
+  useFollowScope(scene);
 
   return (
     <SceneContext value={scene}>

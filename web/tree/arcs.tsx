@@ -1,5 +1,5 @@
 import { useMemo } from "react";
-import type { LinkKind } from "../../src/domain/links.js";
+import type { LinkKind } from "../../src/domain/decision/links.js";
 import { useScene } from "../data/scene.js";
 import type { Fate } from "./fates.js";
 import type { Outline } from "./outline.js";

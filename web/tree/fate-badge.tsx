@@ -1,4 +1,4 @@
-import { Check, Eraser, Eye, Plus, RefreshCw, Wrench } from "lucide-react";
+import { Check, Eraser, Eye, Merge, Plus, RefreshCw, Wrench } from "lucide-react";
 import type { JobStep } from "../../src/server/api.js";
 import { STEP_LOOKS } from "../parts/step-looks.js";
 import type { Fate } from "./fates.js";
@@ -8,6 +8,9 @@ const ICONS = {
   fix: Wrench,
   add: Plus,
   remove: Eraser,
+  use: Merge,
+  adapt: Wrench,
+  maybe: Eye,
   review: Eye,
   check: Eye,
   keep: Check,

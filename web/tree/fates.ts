@@ -1,8 +1,9 @@
-import type { CorrectionDryRunReport, ImpactReason } from "../../src/domain/correction.js";
-import type { Decision } from "../../src/domain/decision.js";
-import { reasonWords } from "../../src/domain/link-words.js";
+import type { CorrectionDryRunReport } from "../../src/domain/correction/correction.js";
+import { type ImpactReason, reasonWords } from "../../src/domain/decision/links.js";
+import type { Decision } from "../../src/domain/decision/views.js";
 
-export type Fate = "redo" | "fix" | "add" | "remove" | "review" | "check" | "keep";
+export type Fate =
+  "redo" | "fix" | "add" | "remove" | "use" | "adapt" | "review" | "maybe" | "check" | "keep";
 
 /** What a correction does to one decision, and why. */
 export interface Mark {
@@ -18,21 +19,31 @@ const OF_TARGET = { revert: "redo", replace: "fix", append: "keep", rollback: "r
 
 /** A mark for each live decision. `kept` holds those that the user chose to keep. */
 export function marksOf(
-  { mode, target_decision_id: target, impact }: CorrectionDryRunReport,
+  { mode, strategy, target_decision_id: target, impact }: CorrectionDryRunReport,
   byId: ReadonlyMap<string, Decision>,
   kept: readonly string[],
 ): Map<string, Mark> {
   const marks = new Map<string, Mark>();
   const keep = (id: string, why: string) => marks.set(id, { fate: "keep", why });
+  const isInPlace = strategy === "in-place";
+  const untouched =
+    mode === "append"
+      ? "nothing is removed"
+      : isInPlace
+        ? "no edit of it is expected"
+        : "no link found";
   for (const id of impact.excluded_decisions) {
     const kind = byId.get(id)?.kind;
     if (kind === "outside" || kind === "merge") keep(id, "your own changes stay");
-    else keep(id, mode === "append" ? "nothing is removed" : "no link found");
+    else keep(id, untouched);
   }
   for (let id = byId.get(target)?.parent_id; id; id = byId.get(id)?.parent_id) {
     keep(id, "above the target");
   }
   if (mode !== "append") for (const id of kept) keep(id, "kept by you");
+
+  for (const id of impact.at_risk_decisions)
+    marks.set(id, { fate: "maybe", why: "a redo of another may take it along" });
 
   const affected = new Set(impact.affected_decisions);
   const isRemoval = mode === "rollback";
@@ -41,9 +52,16 @@ export function marksOf(
     // A placeholder goes with its parent, and has no task to run again.
     const goes = isRemoval || byId.get(id)?.kind === "placeholder";
     const fate = affected.has(id) ? (goes ? "remove" : "redo") : isRemoval ? "check" : "review";
-    marks.set(id, { fate, why: reasonWords(reason), reason });
+    marks.set(id, {
+      fate: reason.link === "used" ? "use" : isInPlace ? "adapt" : fate,
+      why: reasonWords(reason),
+      reason,
+    });
   }
-  marks.set(target, { fate: OF_TARGET[mode], why: "the target" });
+  marks.set(target, {
+    fate: OF_TARGET[mode],
+    why: isInPlace ? "the target, edited in place" : "the target",
+  });
   if (mode === "append") marks.set(NEW_ID, { fate: "add", why: `a new task under ${target}` });
   return marks;
 }

@@ -5,14 +5,17 @@ import { useScene } from "../data/scene.js";
 import { useView } from "../data/view.js";
 import { decisionDiff } from "../diff/sources.js";
 import { MODES } from "../parts/modes.js";
+import { useCollapsing } from "./collapsing.js";
 import { NEW_ID } from "./fates.js";
+import { isFold } from "./folds.js";
 import type { Outline } from "./outline.js";
 import { offersFor } from "./overrides.js";
 import { ROW_HEIGHT } from "./rows.js";
 
 /** The keys of an ARIA tree, and a letter for each thing that can be done to a decision. */
-export function useTreeKeys({ rows: all, marks }: Outline) {
+export function useTreeKeys({ rows: all, marks, search }: Outline) {
   const { view, update } = useView();
+  const toggleRow = useCollapsing();
   const scene = useScene();
   const { select, correct, toggle } = useActions();
 
@@ -37,22 +40,23 @@ export function useTreeKeys({ rows: all, marks }: Outline) {
     const row = rows[at];
     if (row) {
       const { decision, isCollapsed, below } = row;
-      const { decision_id: id, parent_id } = decision;
+      keys.ArrowRight = () => (isCollapsed ? toggleRow(row) : below > 0 && go(at + 1));
+      keys.ArrowLeft = () =>
+        below > 0 && !isCollapsed && !search.result
+          ? toggleRow(row)
+          : decision.parent_id && select(decision.parent_id);
+    }
+    if (row && !isFold(row.decision.decision_id)) {
+      const { decision } = row;
+      const id = decision.decision_id;
       const override = (wanted: Override) =>
-        offersFor(decision, marks?.get(id), scene.draft).some(
+        offersFor(decision, marks?.get(id), scene).some(
           (offer) => offer.override === wanted && !offer.whyNot,
         ) && toggle(wanted, id);
-      keys.ArrowRight = () =>
-        isCollapsed
-          ? update({ collapsed: view.collapsed.filter((other) => other !== id) })
-          : below > 0 && go(at + 1);
-      keys.ArrowLeft = () =>
-        below > 0 && !view.collapsed.includes(id)
-          ? update({ collapsed: [...view.collapsed, id] })
-          : parent_id && select(parent_id);
       keys.d = () => update({ diff: decisionDiff(decision) });
       keys.i = () => override("include");
       keys.k = () => override("keep");
+      keys.u = () => override("use");
       // While a correction is being written, a stray letter must not start another.
       const isFree = !scene.draft || scene.draft.target === id;
       for (const { key, mode } of MODES) {

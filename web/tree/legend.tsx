@@ -1,10 +1,11 @@
-import { MODE_WORDS } from "../../src/domain/correction.js";
+import { MODE_WORDS } from "../../src/domain/correction/modes.js";
 import { MODES } from "../parts/modes.js";
 
 const BROWSING = [...MODES.map(({ key, mode }) => [key, MODE_WORDS[mode]]), ["d", "diff"]];
 const PREVIEWING = [
   ["i", "include"],
   ["k", "keep"],
+  ["u", "use"],
   ["esc", "close"],
 ];
 

@@ -1,7 +1,7 @@
-import type { Decision } from "../../src/domain/decision.js";
+import type { Decision } from "../../src/domain/decision/views.js";
 import type { Override } from "../data/actions.js";
 import { whyNotAim } from "../data/obstacles.js";
-import type { Draft } from "../data/view.js";
+import type { Scene } from "../data/scene.js";
 import type { Mark } from "./fates.js";
 
 interface Offer {
@@ -14,13 +14,14 @@ interface Offer {
 export function offersFor(
   decision: Decision,
   mark: Mark | undefined,
-  draft: Draft | null,
+  { draft, usable }: Pick<Scene, "draft" | "usable">,
 ): Offer[] {
   const id = decision.decision_id;
   if (!mark || !draft || draft.mode === "append" || draft.target === id) return [];
-  for (const override of ["include", "keep"] as const) {
+  for (const override of ["include", "keep", "use"] as const) {
     if (draft[override].includes(id)) return [{ override, label: "Reset", whyNot: null }];
   }
+  if (mark.fate === "use") return [];
   const link = mark.reason?.link;
   const isAffected = mark.fate === "redo" || mark.fate === "remove";
   const isBound = isAffected && (link === "child" || link === "conflict");
@@ -30,5 +31,11 @@ export function offersFor(
     label: "Keep",
     whyNot: isBound ? `It cannot be kept: it ${mark.why}.` : null,
   };
-  return isAffected ? [keep] : mark.fate === "keep" ? [include] : [include, keep];
+  const use: Offer[] = usable.has(id)
+    ? [{ override: "use", label: "Use as the fix", whyNot: null }]
+    : [];
+  if (isAffected) return [keep, ...use];
+  return mark.fate === "keep" || mark.fate === "maybe"
+    ? [include, ...use]
+    : [include, keep, ...use];
 }

@@ -3,8 +3,8 @@ import { useActions } from "../data/actions.js";
 import { useScene } from "../data/scene.js";
 import { useView } from "../data/view.js";
 import { Button } from "../parts/button.js";
-import { figure } from "../parts/words.js";
 import { focusOn } from "../shell/shortcuts.js";
+import { isFold } from "./folds.js";
 import { Legend } from "./legend.js";
 import { useOutline } from "./outline.js";
 import { Tree } from "./tree.js";
@@ -14,10 +14,12 @@ export function TreePane() {
   const { isLoading } = useScene();
   const { select } = useActions();
   const outline = useOutline();
-  const { rows, marks, words } = outline;
-  const found = rows.filter(({ isContext }) => !isContext);
-  const branches = rows.filter(({ depth, below }) => depth > 0 && below > 0);
-  const isFolded = view.collapsed.length > 0;
+  const { rows, marks, search } = outline;
+  const { result, failure } = search;
+  const branches = rows
+    .filter(({ depth, below }) => depth > 0 && below > 0)
+    .map(({ decision }) => decision.decision_id);
+  const isFolded = view.collapsed.length > 0 || rows.some(({ isCollapsed }) => isCollapsed);
 
   return (
     <>
@@ -27,18 +29,28 @@ export function TreePane() {
           <input
             id="search"
             type="search"
-            aria-label="Search by text or file"
-            placeholder="Search by text or file"
+            aria-label="Search text, code and files"
+            placeholder="Search text, code and files"
             autoComplete="off"
             value={view.search}
             onChange={({ target }) => update({ search: target.value })}
-            onKeyDown={(event) => {
-              if (!found[0] || (event.key !== "Enter" && event.key !== "ArrowDown")) return;
-              select(found[0].decision.decision_id);
+            onKeyDown={async ({ key }) => {
+              if (key !== "Enter" && key !== "ArrowDown") return;
+              const best = view.search.trim() ? await search.best() : rows[0]?.decision.decision_id;
+              if (!best) return;
+              select(best);
               focusOn("tree");
             }}
           />
-          {words.length > 0 ? <output>{figure(found.length)} found</output> : <kbd>/</kbd>}
+          {result ? (
+            <output>
+              {result.hasMore ? `best ${result.matches.size}` : `${result.matches.size} found`}
+            </output>
+          ) : search.isWaiting ? (
+            <output>Searching…</output>
+          ) : (
+            <kbd>/</kbd>
+          )}
         </label>
         <label className="toggle">
           <input
@@ -57,15 +69,27 @@ export function TreePane() {
           tip={isFolded ? "Expand all" : "Collapse all"}
           whyNot={isFolded || branches.length > 0 ? null : "No branch has decisions under it."}
           onClick={() =>
-            update({ collapsed: isFolded ? [] : branches.map((row) => row.decision.decision_id) })
+            update(
+              isFolded
+                ? { collapsed: [], unfolded: outline.folds }
+                : { collapsed: branches.filter((id) => !isFold(id)), unfolded: [] },
+            )
           }
         />
       </div>
+      {failure && <p className="nothing" role="alert">{`${failure.message} ${failure.hint}`}</p>}
       {rows.length === 0 && (
         <p className="nothing">
-          {isLoading
-            ? "Loading the plan…"
-            : `No decision matches “${view.search}”. The search covers IDs, tasks, choices, reasons, alternatives and changed files.`}
+          {isLoading || !result ? (
+            "Loading the plan…"
+          ) : result.isOnlySuperseded ? (
+            <>
+              Only superseded decisions match “{result.words}”.{" "}
+              <Button onClick={() => update({ showSuperseded: true })}>Show superseded</Button>
+            </>
+          ) : (
+            `No decision matches “${result.words}”. The search covers tasks, choices, replies, reasons, paths, commits and added lines.`
+          )}
         </p>
       )}
       <Tree outline={outline} />

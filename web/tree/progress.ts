@@ -1,4 +1,4 @@
-import type { Decision } from "../../src/domain/decision.js";
+import type { Decision } from "../../src/domain/decision/views.js";
 import type { JobStep } from "../../src/server/api.js";
 
 /**

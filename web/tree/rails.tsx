@@ -1,4 +1,5 @@
 import { ChevronDown, ChevronRight } from "lucide-react";
+import { isFold } from "./folds.js";
 import { MAX_INDENT, ROW_HEIGHT, type Row } from "./rows.js";
 
 const STEP = 20;
@@ -8,9 +9,10 @@ export const NODE_Y = 16;
 
 const xOf = (level: number) => STEP * level + STEP / 2;
 
-/** A row's part of the tree's lines, and its node, which folds a branch. */
-export function Rails({ row, onFold }: { row: Row; onFold(): void }) {
-  const { decision, depth, rails, below, isCollapsed } = row;
+/** A row's part of the tree's lines, and its node, which collapses a branch. */
+export function Rails({ row, onToggle }: { row: Row; onToggle(): void }) {
+  const { depth, rails, below, isCollapsed } = row;
+  const { decision_id: id, task } = row.decision;
   const level = Math.min(depth, MAX_INDENT);
   const x = xOf(level);
   let path = "";
@@ -31,10 +33,10 @@ export function Rails({ row, onFold }: { row: Row; onFold(): void }) {
         <button
           type="button"
           tabIndex={-1}
-          aria-label={`${isCollapsed ? "Expand" : "Collapse"} ${decision.decision_id}`}
+          aria-label={`${isCollapsed ? "Expand" : "Collapse"} ${isFold(id) ? task : id}`}
           onClick={(event) => {
             event.stopPropagation();
-            onFold();
+            onToggle();
           }}
         >
           <Chevron aria-hidden />

@@ -1,4 +1,5 @@
-import { memo } from "react";
+import { type ComponentProps, memo } from "react";
+import { placeWords, type SearchMatch } from "../../src/domain/search/found.js";
 import { counted, listed } from "../../src/domain/text.js";
 import type { JobStep } from "../../src/server/api.js";
 import { useActions } from "../data/actions.js";
@@ -6,14 +7,38 @@ import { useScene } from "../data/scene.js";
 import { useView } from "../data/view.js";
 import { Button } from "../parts/button.js";
 import { figure, tagsOf } from "../parts/words.js";
+import { useCollapsing } from "./collapsing.js";
 import { FateBadge } from "./fate-badge.js";
 import { type Mark, NEW_ID } from "./fates.js";
 import { Found } from "./found.js";
 import { offersFor } from "./overrides.js";
 import { Rails } from "./rails.js";
 import { MAX_INDENT, type Row } from "./rows.js";
+import { Why } from "./why.js";
 
 export const rowId = (id: string) => `row-${id}`;
+
+/** What each row has as an item of the tree, which holds the focus for all of them. */
+export function treeItem(row: Row, top: number, selected: string | null): ComponentProps<"div"> {
+  const id = row.decision.decision_id;
+  return {
+    id: rowId(id),
+    className: "row",
+    style: { top },
+    role: "treeitem",
+    "aria-level": row.depth + 1,
+    "aria-posinset": row.place,
+    "aria-setsize": row.siblings,
+    "aria-expanded": row.below > 0 ? !row.isCollapsed : undefined,
+    "aria-selected": id === selected,
+    // A button that took the focus would lose it as soon as its row changed.
+    onMouseDown(event) {
+      if (!(event.target as Element).closest("button")) return;
+      event.preventDefault();
+      document.getElementById("tree")?.focus({ preventScroll: true });
+    },
+  };
+}
 
 interface Props {
   row: Row;
@@ -21,61 +46,49 @@ interface Props {
   mark: Mark | undefined;
   /** Of its step, while a correction runs. */
   state: JobStep["state"] | undefined;
-  words: readonly string[];
+  /** Where a search has found it. */
+  matches: readonly SearchMatch[] | undefined;
 }
 
 /** Memoised, so that scrolling draws only the rows that come into sight. */
-export const TreeRow = memo(function TreeRow({ row, top, mark, state, words }: Props) {
-  const { view, update } = useView();
-  const { plan, byId, draft, job } = useScene();
+export const TreeRow = memo(function TreeRow({ row, top, mark, state, matches = [] }: Props) {
+  const { view } = useView();
+  const toggleRow = useCollapsing();
+  const { plan, byId, draft, usable, job } = useScene();
   const { select, toggle } = useActions();
   const { decision, depth, below, reachedBelow, isCollapsed } = row;
-  const { decision_id: id, parent_id, plan_id, status, task, choice, files, cost } = decision;
+  const { decision_id: id, plan_id, status, task, choice, files, cost } = decision;
+  // In a fold, the row has another parent than the decision.
+  const parent_id = byId.get(id)?.parent_id;
 
+  const outcome = job?.result?.outcome;
+  const isNew = outcome?.added.includes(id) || outcome?.replaced.some(({ by }) => by === id);
   const tags = [
     ...tagsOf(decision),
     parent_id && byId.get(parent_id)?.plan_id !== plan_id && "child plan",
-    status !== "superseded" && job?.result?.new_decisions.includes(id) && "new",
+    status !== "superseded" && isNew && "new",
     depth > MAX_INDENT && `depth ${depth}`,
     isCollapsed && `${figure(below)} more${reachedBelow > 0 ? `, ${reachedBelow} reached` : ""}`,
   ].filter((tag) => typeof tag === "string");
-  const file = files.find((path) => words.some((word) => path.toLowerCase().includes(word)));
+  const elsewhere = matches.find(({ field }) => !["id", "task", "choice"].includes(field));
   // The choice of a commit, or of a record that names none, only repeats its task.
   const summary = choice === task ? listed(files, 3) : choice;
-  const others = view.collapsed.filter((other) => other !== id);
 
   return (
-    // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/useFocusableInteractive: the tree holds the focus, and takes the keys
+    // biome-ignore lint/a11y/useKeyWithClickEvents lint/a11y/noStaticElementInteractions: the tree takes the keys
     <div
-      id={rowId(id)}
-      className="row"
-      style={{ top }}
-      role="treeitem"
-      aria-level={depth + 1}
-      aria-posinset={row.place}
-      aria-setsize={row.siblings}
-      aria-expanded={below > 0 ? !isCollapsed : undefined}
-      aria-selected={id === view.selected}
+      {...treeItem(row, top, view.selected)}
       data-fate={mark?.fate}
       data-status={status}
       data-context={row.isContext}
       onClick={() => id !== NEW_ID && select(id)}
-      // A button that took the focus would lose it as soon as its row changed.
-      onMouseDown={(event) => {
-        if (!(event.target as Element).closest("button")) return;
-        event.preventDefault();
-        document.getElementById("tree")?.focus({ preventScroll: true });
-      }}
     >
       <span className="id">{id}</span>
-      <Rails
-        row={row}
-        onFold={() => update({ collapsed: isCollapsed ? others : [...others, id] })}
-      />
+      <Rails row={row} onToggle={() => toggleRow(row)} />
       <div className="text">
         <div>
           <span className="task">
-            <Found text={task} words={words} />
+            <Found text={task} matches={matches} />
           </span>
           {tags.map((tag) => (
             <span key={tag} className={tag === "new" ? "tag fresh" : "tag"}>
@@ -84,17 +97,18 @@ export const TreeRow = memo(function TreeRow({ row, top, mark, state, words }: P
           ))}
         </div>
         <div className="under">
-          {mark && <span className="why">{mark.why}</span>}
+          {mark && <Why mark={mark} />}
           <span className="choice">
+            {elsewhere && `${placeWords(elsewhere)}: `}
             <Found
-              text={file ?? summary ?? (status === "open" ? "Not run yet" : "")}
-              words={words}
+              text={elsewhere?.text ?? summary ?? (status === "open" ? "Not run yet" : "")}
+              matches={matches}
             />
           </span>
         </div>
       </div>
       <span className="offers">
-        {offersFor(decision, mark, draft).map(({ override, label, whyNot }) => (
+        {offersFor(decision, mark, { draft, usable }).map(({ override, label, whyNot }) => (
           <Button
             key={override}
             tabIndex={-1}

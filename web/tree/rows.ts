@@ -1,4 +1,5 @@
-import type { Decision } from "../../src/domain/decision.js";
+import type { Decision } from "../../src/domain/decision/views.js";
+import { isFold } from "./folds.js";
 
 export const ROW_HEIGHT = 48;
 /** Deeper decisions are indented no further, so that their text keeps its room. */
@@ -22,33 +23,41 @@ export interface Row {
   isContext: boolean;
 }
 
-interface Sieve {
+interface Rules {
   isWanted(decision: Decision): boolean;
   isReached(id: string): boolean;
-  collapsed: ReadonlySet<string>;
+  isCollapsed(id: string): boolean;
 }
 
 /** The wanted decisions with their ancestors. `decisions` come depth first. */
-export function rowsOf(decisions: readonly Decision[], sieve: Sieve): Row[] {
-  const under = new Map<string | null, { children: number; all: number; reached: number }>();
-  const shown: [Decision, boolean][] = [];
+export function withAncestors(decisions: readonly Decision[], isWanted: Rules["isWanted"]) {
+  const parents = new Set<string | null>();
+  const shown: Decision[] = [];
   for (const decision of decisions.toReversed()) {
-    const own = under.get(decision.decision_id);
-    const isWanted = sieve.isWanted(decision);
-    if (!isWanted && !own) continue;
-    shown.push([decision, isWanted]);
-    const { children = 0, all = 0, reached = 0 } = under.get(decision.parent_id) ?? {};
-    under.set(decision.parent_id, {
+    if (!parents.has(decision.decision_id) && !isWanted(decision)) continue;
+    parents.add(decision.parent_id);
+    shown.push(decision);
+  }
+  return shown.reverse();
+}
+
+/** A row for each decision that is not under a collapsed one. */
+export function rowsOf(decisions: readonly Decision[], rules: Rules): Row[] {
+  const under = new Map<string | null, { children: number; all: number; reached: number }>();
+  for (const { decision_id: id, parent_id } of decisions.toReversed()) {
+    const own = under.get(id);
+    const { children = 0, all = 0, reached = 0 } = under.get(parent_id) ?? {};
+    under.set(parent_id, {
       children: children + 1,
-      all: all + 1 + (own?.all ?? 0),
-      reached: reached + Number(sieve.isReached(decision.decision_id)) + (own?.reached ?? 0),
+      all: all + Number(!isFold(id)) + (own?.all ?? 0),
+      reached: reached + Number(rules.isReached(id)) + (own?.reached ?? 0),
     });
   }
 
   const rows = new Map<string | null, Row>();
   const hidden = new Set<string | null>();
   const placed = new Map<string | null, number>();
-  for (const [decision, isWanted] of shown.reverse()) {
+  for (const decision of decisions) {
     const { decision_id: id, parent_id } = decision;
     const parent = rows.get(parent_id);
     if (hidden.has(parent_id) || parent?.isCollapsed) {
@@ -64,17 +73,9 @@ export function rowsOf(decisions: readonly Decision[], sieve: Sieve): Row[] {
       ...{ decision, place, siblings, below, reachedBelow },
       depth: parent ? parent.depth + 1 : 0,
       rails: (parent?.rails ?? 0) | goesOn,
-      isCollapsed: below > 0 && sieve.collapsed.has(id),
-      isContext: !isWanted,
+      isCollapsed: below > 0 && rules.isCollapsed(id),
+      isContext: !rules.isWanted(decision),
     });
   }
   return [...rows.values()];
-}
-
-/** Each word must be somewhere in the decision's ID, text or files. */
-export function matches(decision: Decision, words: readonly string[]): boolean {
-  const { decision_id, task, choice, rationale, alternatives, files } = decision;
-  const text = [decision_id, task, choice, rationale, ...alternatives, ...files].join("\n");
-  const lower = text.toLowerCase();
-  return words.every((word) => lower.includes(word));
 }
