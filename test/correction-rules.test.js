@@ -131,7 +131,7 @@ describe("the table correction_attempts", () => {
   test("is in a database in WAL mode with a numbered format", async () => {
     const { database } = await planned();
     expect(database.prepare("PRAGMA journal_mode").get().journal_mode).toBe("wal");
-    expect(database.prepare("PRAGMA user_version").get().user_version).toBe(1);
+    expect(database.prepare("PRAGMA user_version").get().user_version).toBe(2);
   });
 });
 
@@ -308,11 +308,17 @@ describe("CorrectionService", () => {
       dry_run: true,
       created_at: expect.any(Date),
       status: "pending",
+      ...{
+        strategy: "rebuild",
+        strategy_reason: expect.any(String),
+        forecasts: expect.any(Object),
+      },
+      ...{ places: [], used_files: [], leftovers: [], conflicts: [] },
       warnings: [],
       impact: expect.objectContaining({
         affected_decisions: ["DEC-002", "DEC-004"],
         affected_files: ["a.txt", "a1.txt"],
-        estimated_cost: 2,
+        estimated_cost: 3,
         risk_level: "low",
         excluded_decisions: ["DEC-001", "DEC-003"],
         rollback_tier_depth: 1,
@@ -497,7 +503,7 @@ describe("agents plan correct", () => {
     expect(parseYaml(await real("yaml")).new_decisions).toEqual(["DEC-007"]);
     expect(await real("plain")).toContain("\nnew_decisions: DEC-008\n");
     expect(await real("table")).toMatch(/│ new_decisions +│ DEC-009 +│/);
-    expect(await real("rich")).toMatch(/^New +DEC-010$/m);
+    expect(await real("rich")).toMatch(/^Added +DEC-010$/m);
   });
 });
 

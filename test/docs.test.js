@@ -1,3 +1,4 @@
+import { spawnSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Command } from "commander";
@@ -6,7 +7,8 @@ import { defineProgram } from "../src/cli/program.js";
 import { ERROR_CODES } from "../src/domain/errors.js";
 import * as library from "../src/index.js";
 import { SETTING_KEYS } from "../src/settings/definitions.js";
-import { ROOT } from "./support/cli.js";
+import { AGENTS, ROOT, steady } from "./support/cli.js";
+import { makeFolder } from "./support/folder.js";
 
 // It finds package.json from where the bundle lies, and this is the source.
 vi.mock("../src/cli/installation.js", () => ({ packageVersion: () => "0" }));
@@ -14,6 +16,7 @@ vi.mock("../src/cli/installation.js", () => ({ packageVersion: () => "0" }));
 const read = (page) => readFileSync(join(ROOT, page), "utf8");
 const PAGES = [
   "README.md",
+  "CONTRIBUTING.md",
   ...readdirSync(join(ROOT, "docs"))
     .filter((name) => name.endsWith(".md"))
     .map((name) => `docs/${name}`),
@@ -57,4 +60,39 @@ test.each(PAGES)("the links of %s lead somewhere", (page) => {
     ([, target]) => target,
   );
   expect(targets.filter((target) => !existsSync(join(ROOT, dirname(page), target)))).toEqual([]);
+});
+
+test.each(PAGES)("the headings that %s links to exist", (page) => {
+  const anchorsOf = (target) =>
+    Array.from(read(target).matchAll(/^#+ (.*)/gm), ([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, "")
+        .replaceAll(" ", "-"),
+    );
+  const broken = Array.from(read(page).matchAll(/\]\((?!https?:)([^)#]*)#([^)]+)\)/g))
+    .filter(
+      ([, file, anchor]) => !anchorsOf(file ? join(dirname(page), file) : page).includes(anchor),
+    )
+    .map(([, file, anchor]) => `${file}#${anchor}`);
+  expect(broken).toEqual([]);
+});
+
+test("the commands in Getting started print what the page shows", () => {
+  const blocks = read("docs/getting-started.md").matchAll(/^```console\n(.*?)^```/gms);
+  const shown = Array.from(blocks, ([, block]) => block).join("");
+  const commands = Array.from(shown.matchAll(/^\$ (.*)/gm), ([, command]) => command);
+  const script = [
+    "exec 2>&1",
+    `agents() { "${process.execPath}" "${AGENTS}" "$@"; }`,
+    ...commands.map((command) => `cat <<'TYPED'\n$ ${command}\nTYPED\n${command}`),
+  ].join("\n");
+  const { status, stdout } = spawnSync("sh", ["-ec", script], {
+    cwd: makeFolder(),
+    env: { ...process.env, LC_ALL: "C" },
+    encoding: "utf8",
+  });
+  expect(shown).toContain("$ agents plan undo");
+  expect(steady(stdout)).toBe(steady(shown));
+  expect(status).toBe(0);
 });

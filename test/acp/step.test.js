@@ -39,12 +39,14 @@ test("a turn that ends without an answer is followed by a reminder", async () =>
 });
 
 test("a review gets a verdict, and no shell", async () => {
-  const step = await act([answer({ verdict: "redo", reason: "It is gone" })], {
+  const run = { call: ["run_command", { command: "touch a" }] };
+  const step = await act([run, answer({ verdict: "redo", reason: "It is gone" })], {
     request: { kind: "review" },
     shell: "confined",
   });
   expect(step.answer).toEqual({ verdict: "redo", reason: "It is gone" });
-  expect(step.logged("started")[0].tools).toEqual(["answer"]);
+  expect(step.logged("result")[0].isError).toBe(true);
+  expect(readFiles(step.folder)).toEqual({});
 });
 
 test("reads are joined from the reports of each call, less those that failed", async () => {

@@ -17,6 +17,11 @@ test("the command reads the request in the checkout, and its JSON is the answer"
   expect(JSON.parse(readFileSync(join(folder, "request.json"), "utf8"))).toEqual(requestWith());
 });
 
+test("an answer may hold the replacement character, if it is valid UTF-8", async () => {
+  const { answer } = await run(`printf '{"choice": "Drop \\357\\277\\275"}'`);
+  expect(answer).toEqual({ choice: "Drop \ufffd" });
+});
+
 test.each([
   ["echo broke >&2; exit 3", "actor_failed", /exited with code 3: broke$/],
   ["seq 9000 >&2; exit 1", "actor_failed", /^.{1,1600}\n9000$/s],

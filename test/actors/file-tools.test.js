@@ -73,7 +73,8 @@ describe("an edit", () => {
   test.each([
     ["CRLF", "a\r\nb\r\nc\r\n", edit("f", "a\nb", "x\ny\nz"), "x\r\ny\r\nz\r\nc\r\n"],
     ["mixed endings", "a\r\nb\nc", edit("f", "b", "x\ny"), "a\r\nx\ny\nc"],
-    ["Latin-1", "caf\xe9 \xff\n", edit("f", "café", "thé"), "th\xe9 \xff\n"],
+    ["Latin-1", "caf\xe9 \xff\n", edit("f", "caf", "th"), "th\xe9 \xff\n"],
+    ["UTF-8", "\xc3\xa9\r\nb\n", edit("f", "é\nb", "à\nc"), "\xc3\xa0\r\nc\n"],
     ["a byte order mark", "\xef\xbb\xbfa\n", edit("f", "a", "b"), "\xef\xbb\xbfb\n"],
     [
       "special characters",
@@ -137,13 +138,19 @@ test("what is not a text file is explained, and the step goes on", async () => {
 test("a long file comes in parts", async () => {
   const lines = Array.from({ length: 2500 }, (_, i) => `line ${i + 1}`);
   const folder = folderWith({ long: lines.join("\n"), wide: `x${"😀".repeat(9000)}` });
-  const calls = [read("long"), read("long", { start_line: 2500 }), read("wide")];
+  const calls = [
+    read("long"),
+    read("long", { start_line: 2500 }),
+    read("wide"),
+    read("long", { start_line: 3, line_count: 2 }),
+  ];
   const { results } = await useTools(calls, { folder });
   expect(results[0]).toMatch(
     /line 2000\n\[Lines 1 to 2000 of 2500\. Go on with start_line 2001\.\]$/,
   );
   expect(results[1]).toBe("line 2500\n[Lines 2500 to 2500 of 2500.]");
   expect(results[2]).toMatch(/😀\[The rest of this line is cut\.\]$/);
+  expect(results[3]).toBe("line 3\nline 4\n[Lines 3 to 4 of 2500.]");
 });
 
 describe("listing and searching", () => {
@@ -171,6 +178,17 @@ describe("listing and searching", () => {
     const { results, answer } = await useTools(calls, { folder: folderWith(files) });
     expect(results[1]).toBe("src/a.py:2: Needle here");
     expect(answer.reads).toEqual(["src/a.py"]);
+  });
+
+  test("show lines around a match once each, and the match in a long line", async () => {
+    const folder = folderWith({
+      a: "hit\n2\nhit\n4\n5\n6\nhit",
+      b: `${"x".repeat(900)} hit ${"y".repeat(900)}`,
+    });
+    const calls = [search("hit", { path: "a", context: 1 }), search("hit", { path: "b" })];
+    const { results } = await useTools(calls, { folder });
+    expect(results[0]).toBe("a:1: hit\n2: 2\n3: hit\n4: 4\na:6: 6\n7: hit");
+    expect(results[1]).toMatch(/^b:1: …x{119} hit y{115}…$/);
   });
 
   test("say when they are cut", async () => {

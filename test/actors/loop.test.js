@@ -1,10 +1,14 @@
 import { once } from "node:events";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { resolveEndpoint } from "../../src/actors/endpoint.js";
 import { modelActor } from "../../src/actors/model/actor.js";
+import { runLoop } from "../../src/actors/model/loop.js";
 import { connect } from "../../src/actors/vendor/connect.js";
 import { RegraftError } from "../../src/domain/errors.js";
+import { readFiles } from "../support/folder.js";
 import { API_KEY, answer, call, startModelServer, write } from "../support/model-server.js";
 import { actorFor, DONE, folderWith, play, runStep, WIRE_FORMATS } from "./step.js";
 
@@ -42,6 +46,26 @@ describe.each(WIRE_FORMATS)("%s", (spec) => {
     const { server } = await play([DONE], { spec: spec.replace(/:.*/, ":unheard-of") });
     expect(JSON.stringify(server.requests[0].headers)).toContain(API_KEY);
     expect(logs.flatMap((log) => log.mock.calls)).toEqual([]);
+  });
+
+  test("is sent the same tools, byte for byte, in every request of a step", async () => {
+    const claim = [answer({ choice: "x" })];
+    const cut = { text: "I", finish: "length" };
+    const replies = [claim, claim, { text: "Sure!" }, cut, [write("a", "1")], claim];
+    const { server, error } = await play(replies, { spec });
+    const sent = server.requests.map(({ body }) => JSON.stringify(body.tools));
+    expect(error).toBeUndefined();
+    expect(sent[0]).toContain('"answer"');
+    expect(sent).toEqual(replies.map(() => sent[0]));
+  });
+
+  test("edits, runs a command and answers in one request, in that order", async () => {
+    const run = call("run_command", { command: "sleep 0.1; cp a b" });
+    const edit = call("edit_file", { path: "b", old_text: "1", new_text: "2" });
+    const reply = [write("a", "1"), run, edit, answer({ choice: "x" })];
+    const step = await play([reply], { spec, shell: "free" });
+    expect([step.answer.choice, step.server.requests.length]).toEqual(["x", 1]);
+    expect(readFileSync(join(step.folder, "b"), "utf8")).toBe("2");
   });
 
   test("never runs a call of a reply that was cut off", async () => {
@@ -83,6 +107,17 @@ test("OpenAI's own API is asked to store nothing", async () => {
   expect(server.requests[1].body.tools[0].strict).toBe(false);
 });
 
+test("the loop runs from any opening, with the tools of a step", async () => {
+  const { server } = await play([[write("a", "1"), answer({ choice: "x" })]]);
+  const model = await connect(resolveEndpoint("anthropic", "claude-sonnet-4-5", server.env));
+  const opening = { system: "Be brief.", messages: [{ role: "user", content: "Write a." }] };
+  const plain = await runStep({ step: (_, context) => runLoop(model, opening, null, context) });
+  expect(readdirSync(plain.folder)).toEqual(["a"]);
+  expect(plain.answer.choice).toBe("x");
+  const [ofStep, ofPlain] = server.turns;
+  expect(ofPlain).toMatchObject({ system: "Be brief.", prompt: "Write a.", tools: ofStep.tools });
+});
+
 test("Gemini gets its thought signatures back", async () => {
   const rewrite = (sent) =>
     sent.replace('"functionCall"', '"thoughtSignature":"c2ln","functionCall"');
@@ -91,6 +126,27 @@ test("Gemini gets its thought signatures back", async () => {
     faults: [{ rewrite }],
   });
   expect(server.requests[1].body.contents[1].parts[0].thoughtSignature).toBe("c2ln");
+});
+
+test("Anthropic gets its thinking back, and no blank text", async () => {
+  const events = [
+    { type: "content_block_start", index: 9, content_block: { type: "thinking", thinking: "" } },
+    { type: "content_block_delta", index: 9, delta: { type: "thinking_delta", thinking: "Hm." } },
+    {
+      type: "content_block_delta",
+      index: 9,
+      delta: { type: "signature_delta", signature: "c2ln" },
+    },
+    { type: "content_block_stop", index: 9 },
+  ].map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  const rewrite = (sent) => sent.replace("event: content_block_start", `${events.join("")}$&`);
+  const { server } = await play([{ text: "\n", calls: [write("a", "1")] }, DONE], {
+    faults: [{ rewrite }],
+  });
+  expect(server.requests[1].body.messages[1].content).toMatchObject([
+    { type: "thinking", thinking: "Hm.", signature: "c2ln" },
+    { type: "tool_use" },
+  ]);
 });
 
 test("cached tokens are counted, and priced at their own rates", async () => {
@@ -104,7 +160,7 @@ test("cached tokens are counted, and priced at their own rates", async () => {
 
 test("a server that counts no tokens gives no usage, rather than zero", async () => {
   const rewrite = (sent) => sent.replaceAll('"usage"', '"other"');
-  const step = await play([DONE], { spec: "ollama:m", faults: [{ rewrite }] });
+  const step = await play([DONE], { spec: "openai-compatible:m", faults: [{ rewrite }] });
   expect(step.answer).toMatchObject({ choice: "Done", usage: undefined });
 });
 
@@ -118,6 +174,33 @@ describe("an answer", () => {
     const step = await play([[cyclic], DONE]);
     expect(step.server.turns[1].results[0]).toContain("makes a cycle");
     expect(step.answer.choice).toBe("Done");
+  });
+
+  test("is checked last, and a slow check's refusal goes to the same conversation", async () => {
+    const folder = folderWith();
+    const check = async () => {
+      await setTimeout(20);
+      return readFileSync(join(folder, "a"), "utf8") === "2" ? null : "The tests fail.";
+    };
+    const claim = answer({ choice: "x" });
+    const replies = [
+      [claim, write("a", "1")],
+      [write("a", "2"), claim],
+    ];
+    const step = await play(replies, { folder, context: { check } });
+    expect(step.server.turns.map(({ results }) => results)).toEqual([
+      [],
+      ["The tests fail.", "Created a."],
+    ]);
+    expect(step.answer.choice).toBe("x");
+  });
+
+  test("whose check throws fails the step, and its tokens are still reported", async () => {
+    const failure = new Error("The disk is full.");
+    const step = await play([DONE], { context: { check: () => Promise.reject(failure) } });
+    expect(step.error).toBe(failure);
+    expect(step.server.requests).toHaveLength(1);
+    expect(step.events.filter(({ type }) => type === "usage")).toHaveLength(1);
   });
 
   test("is not taken when a call beside it failed", async () => {
@@ -142,13 +225,22 @@ describe("an answer", () => {
   });
 
   test("to a review is a verdict, reached with tools that only look", async () => {
-    const step = await play([[write("a", "")], [answer({ verdict: "keep", reason: "Fine" })]], {
+    const changes = [
+      write("a", ""),
+      call("edit_file", { path: "b", old_text: "1", new_text: "2" }),
+      call("delete_file", { path: "b" }),
+      call("run_command", { command: "touch c" }),
+    ];
+    const step = await play([changes, [answer({ verdict: "keep", reason: "Fine" })]], {
       request: { kind: "review" },
+      folder: folderWith({ b: "1" }),
       shell: "free",
     });
-    expect(step.server.turns[0].tools).toEqual(["list_files", "search", "read_file", "answer"]);
+    expect(step.server.turns[1].results).toEqual(
+      changes.map(() => expect.stringContaining("only reads")),
+    );
     expect(step.answer).toMatchObject({ verdict: "keep", reason: "Fine" });
-    expect(readdirSync(step.folder)).toEqual([]);
+    expect(readFiles(step.folder)).toEqual({ b: "1" });
   });
 });
 

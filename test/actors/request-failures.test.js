@@ -76,7 +76,7 @@ test.each([
   ],
   [
     "ollama:m",
-    { rewrite: () => 'data: {"error":{"message":"Context size has been exceeded."}}\n\n' },
+    { rewrite: () => '{"error":"Context size has been exceeded."}\n' },
     /outgrew the context.*OLLAMA_CONTEXT_LENGTH/,
   ],
   [
@@ -85,7 +85,7 @@ test.each([
     /does not let m call tools.*Turn tool calling on/,
   ],
   ["ollama:m", refusal(404, { message: 'model "m" not found' }), /ollama pull m/],
-])("%s explains what waiting would not mend (%#)", async (spec, fault, words) => {
+])("%s explains what waiting would not fix (%#)", async (spec, fault, words) => {
   const { error } = await play([DONE], { spec, faults: [fault] });
   expect(`${error.message} ${error.hint}`).toMatch(words);
   expect(waits).toEqual([]);

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { createActor } from "../../src/actors/create.js";
-import { parseAnswer, parseReview } from "../../src/domain/answer.js";
+import { parseAnswer, parseReview } from "../../src/domain/step/answer.js";
 import { answer, startModelServer } from "../support/model-server.js";
 
 export const WIRE_FORMATS = [

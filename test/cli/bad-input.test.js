@@ -39,7 +39,7 @@ test("bad input exits 2 with the cause and a hint, and changes nothing", async (
     [correct("-g", "x", "-p", "0", "DEC-003"), "ambiguous_id", plan_id],
     [correct("-g", " \t", "DEC-003"), "invalid_guidance", "blank"],
     [correct("-g", "é".repeat(10_001), "DEC-003"), "invalid_guidance", "10001 characters"],
-    [correct("-g", "x", "-m", "undo", "DEC-003"), "usage", "must be one of revert"],
+    [correct("-g", "x", "-m", "undo", "DEC-003"), "usage", "must be one of redo"],
     [correct("-g", "x", "--jobs", "0", "DEC-003"), "usage", "whole number from 1"],
     [correct("-g", "x", "--actor", "gpt", "DEC-003"), "invalid_value", "not an actor"],
     [correct("-g", "x", "--actor", "anthropic:m", "DEC-003"), "missing_key", "ANTHROPIC_API_KEY"],

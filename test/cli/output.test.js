@@ -9,7 +9,7 @@ test("what people see of a plan's life", async () => {
     ["tree"],
     ["correct", "-g", "Use FastAPI", "--dry-run", "DEC-002"],
     ["correct", "-g", "Use FastAPI", "--yes", "DEC-002"],
-    ["correct", "-m", "append", "-g", "Add a cache", "--dry-run", "DEC-007"],
+    ["correct", "-m", "add", "-g", "Add a cache", "--dry-run", "DEC-007"],
     ["tree", "--all"],
     ["tree", "-f", "plain"],
     ["tree", "-f", "table"],

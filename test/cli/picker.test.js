@@ -41,9 +41,7 @@ describe.skipIf(noTerminal)("`correct` with no decision, in a terminal", () => {
     terminal.press("Down", "Enter");
     await terminal.shows("Let me type it");
     terminal.press("Down", "Down", "Enter");
-    expect(await terminal.shows("[exit 0]")).toContain(
-      "replace (fix) DEC-002: Use Django instead of Flask",
-    );
+    expect(await terminal.shows("[exit 0]")).toContain("fix DEC-002: Use Django instead of Flask");
   });
 
   test("finds a turn by its number, and lists no outside decision", async () => {

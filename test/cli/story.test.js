@@ -6,7 +6,11 @@ import { API_KEY, answer, call, startModelServer, write } from "../support/model
 
 const GOAL = "Build a todo API with tests and docs";
 
-function todoModel({ task, guidance, idOf, turn, results }) {
+function todoModel({ kind, task, guidance, idOf, turn, results }) {
+  if (kind === "edit") {
+    const edits = [write("app.py", "app = FastAPI()\n"), write("routes.py", "# FastAPI routes\n")];
+    return [...edits, answer({ choice: "FastAPI" })];
+  }
   if (task === GOAL) {
     const subtasks = [
       { key: "web", task: "Pick the framework" },
@@ -51,7 +55,7 @@ test.each(["anthropic:claude-sonnet-4-5", "openai:gpt-4o", "google:gemini-2.5-fl
       { reads: ["app.py"], depends_on: ["DEC-002"] },
     ]);
 
-    const correct = ["correct", "--mode", "revert", "-g", "Use FastAPI instead of Flask"];
+    const correct = ["correct", "--strategy", "rebuild", "-g", "Use FastAPI instead of Flask"];
     expect((await json(...correct, "--dry-run", "DEC-002")).impact).toMatchObject({
       affected_decisions: ["DEC-002", "DEC-004"],
       estimated_cost: 3.6,
@@ -115,6 +119,7 @@ test("the demo says that it replays, and leaves a folder in which its suggestion
   const demo = await agentsIn(makeFolder())("demo", folder);
   expect(demo.status, demo.stderr).toBe(0);
   expect(demo.stdout).toContain("replays a model-written transcript");
+  expect(demo.stdout).toContain("Corrected in place");
   expect(readFiles(folder)["todo/app.py"]).toContain("FastAPI");
   expect(JSON.stringify(readFiles(folder))).not.toMatch(/flask/i);
 

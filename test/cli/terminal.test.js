@@ -3,6 +3,7 @@ import { describe, expect, test } from "vitest";
 import { agentsIn, steady, TODO_ACTOR, todoProject } from "../support/cli.js";
 import { makeFolder, makeRepository } from "../support/folder.js";
 import { answer, startModelServer, write } from "../support/model-server.js";
+import { recording } from "../support/recording.js";
 import { inTerminal, noTerminal } from "../support/terminal.js";
 
 const CORRECT = ["plan", "correct", "-g", "Use FastAPI", "DEC-002"];
@@ -16,6 +17,16 @@ describe.skipIf(noTerminal)("in a terminal of 80 columns", () => {
     await expect(`${steady(await terminal.shows("[exit"))}\n`).toMatchFileSnapshot(
       "expected/confirmation.txt",
     );
+  });
+
+  test("a long reason is wrapped, so that the ID at its end is shown", async () => {
+    const path = "packages/billing/src/invoices/recurring/schedule.cfg";
+    const work = await recording({ [path]: "none\n" });
+    await work.turn("first", { [path]: "daily\n" });
+    await work.turn("second", { [path]: "weekly\n" });
+    const args = ["plan", "correct", "-m", "remove", "-g", "No", "--dry-run", "DEC-002"];
+    const screen = await inTerminal(work.folder, args).shows("[exit 0]");
+    expect(screen.replace(/\s+/g, " ")).toContain(`${path} that needs DEC-002's`);
   });
 
   test.each([

@@ -7,13 +7,13 @@ import {
   statSync,
   symlinkSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, test } from "vitest";
 import { AGENTS, ROOT } from "../support/cli.js";
 import { git, makeFolder, makeRepository, readFiles, writeFiles } from "../support/folder.js";
-import { HOOKS_FILES, readJson, readToml, run, user } from "./user.js";
-
-const SERVER = { command: process.execPath, args: [expect.stringMatching(/agents\.js$/), "mcp"] };
+import { HOOKS_FILES, LAUNCHER, readJson, readToml, run, user } from "./user.js";
 
 const everything = ({ folder, home }) => ({
   project: readFiles(folder),
@@ -37,6 +37,14 @@ const OWN = {
       ".gemini/settings.json":
         '// Mine\r\n{\r\n  "mcpServers": { "db": { "command": "db" } /* a, b */ },\r\n  "ui": { "theme": "GitHub" } // light, for now\r\n}\r\n',
     },
+    home: {},
+  },
+  copilot: {
+    project: { [HOOKS_FILES.copilot]: '{\n  // Mine\n  "model": "gpt-5"\n}\n' },
+    home: { ".copilot/mcp-config.json": '{ "mcpServers": { "db": { "command": "db" } } }' },
+  },
+  opencode: {
+    project: { ".opencode/plugins/mine.js": "export const Mine = () => ({});\n" },
     home: {},
   },
   codex: {
@@ -67,7 +75,7 @@ test.each(Object.keys(OWN))(
 
     expect((await me.agents("connect", agent, "--remove")).stdout).toContain(HOOKS_FILES[agent]);
     expect(everything(me)).toEqual(before);
-    expect(existsSync(dirname(join(me.folder, HOOKS_FILES[agent])))).toBe(false);
+    expect(existsSync(join(me.folder, HOOKS_FILES[agent].split("/")[0]))).toBe(false);
     expect(existsSync(me.home)).toBe(true);
     expect((await me.agents("connect", agent, "--remove")).stdout).toContain("nothing was changed");
   },
@@ -91,17 +99,33 @@ test.each(Object.keys(OWN))("%s: twice is once, and --remove restores each byte"
 });
 
 test("each agent finds the MCP server where it looks for a project's own", async () => {
-  const [CLAUDE_CONFIG_DIR, CODEX_HOME] = [makeFolder(), makeFolder()];
-  const me = user({ env: { CLAUDE_CONFIG_DIR, CODEX_HOME } });
+  const [CLAUDE_CONFIG_DIR, CODEX_HOME, XDG_DATA_HOME] = [makeFolder(), makeFolder(), makeFolder()];
+  const COPILOT_HOME = makeFolder();
+  const me = user({ env: { CLAUDE_CONFIG_DIR, CODEX_HOME, COPILOT_HOME, XDG_DATA_HOME } });
+  const SERVER = { command: join(XDG_DATA_HOME, "regraft/agents"), args: ["mcp"] };
   for (const agent of Object.keys(OWN)) await me.json("connect", agent);
 
   expect(readJson(CLAUDE_CONFIG_DIR, ".claude.json")).toEqual({
     projects: { [me.folder]: { mcpServers: { regraft: SERVER } } },
   });
-  expect(readJson(me.folder, ".gemini/settings.json").mcpServers.regraft).toEqual(SERVER);
+  expect(readJson(me.folder, ".gemini/settings.json").mcpServers.regraft).toEqual({
+    ...SERVER,
+    env: expect.any(Object),
+    timeout: expect.any(Number),
+  });
   expect(readToml(me.folder, ".codex/config.toml").mcp_servers.regraft).toMatchObject(SERVER);
   expect(readToml(CODEX_HOME, "config.toml").notify).toContain("codex-notify");
+  expect(readJson(COPILOT_HOME, "mcp-config.json").mcpServers.regraft).toEqual({
+    command: SERVER.command,
+    args: ["mcp", "--if-connected", "copilot"],
+    timeout: expect.any(Number),
+  });
   expect(readFiles(me.home)).toEqual({});
+
+  const { checks } = (await me.agents("doctor", "-f", "json")).json;
+  expect(checks.filter(({ name }) => name in OWN).map(({ message }) => message)).toEqual(
+    Object.keys(OWN).map(() => "its hooks can start Regraft"),
+  );
 });
 
 test("connecting from another installation renews the entries, and keeps what the user added", async () => {
@@ -120,15 +144,12 @@ test("connecting from another installation renews the entries, and keeps what th
   const env = { ...process.env, HOME: me.home };
   expect((await run([...launch, "connect", "codex"], { cwd: me.folder, env })).status).toBe(0);
 
-  expect(readToml(me.home, config).notify).toEqual([
-    ...launch,
-    "hook",
-    "codex-notify",
-    "--",
-    "say",
-  ]);
+  const launcher = join(me.home, LAUNCHER);
+  expect(readFileSync(launcher, "utf8")).toContain("s $HOME here/dist/agents.js");
+  expect(readToml(me.home, config).notify).toEqual([launcher, "hook", "codex-notify", "--", "say"]);
   expect(readToml(me.folder, config).mcp_servers.regraft).toMatchObject({
-    args: [launch[1], "mcp"],
+    command: launcher,
+    args: ["mcp"],
     tools: { show_tree: { approval_mode: "approve" } },
   });
   expect(readJson(me.folder, HOOKS_FILES.codex).hooks.Stop).toHaveLength(1);
@@ -160,6 +181,8 @@ test.each([
   ["claude", "folder", HOOKS_FILES.claude, '{ "hooks": [] }', '"hooks" is not an object'],
   ["claude", "home", ".claude.json", "[]", "not a JSON object"],
   ["gemini", "folder", HOOKS_FILES.gemini, Buffer.from([0x7b, 0xff, 0x7d]), "not UTF-8"],
+  ["copilot", "home", ".copilot/mcp-config.json", "{", "on line 1"],
+  ["opencode", "folder", HOOKS_FILES.opencode, "// Mine\n", "not Regraft's plugin"],
   ["codex", "home", ".codex/config.toml", 'key = "sk-secret\n', "on line 1"],
   ["codex", "home", ".codex/config.toml", 'notify = "say"\n', '"notify" is not a list'],
   ["codex", "folder", ".codex/config.toml", "mcp_servers = { db = {} }\n", "no safe place"],
@@ -243,12 +266,40 @@ test("Codex's notify stays until the last project is disconnected", async () => 
   expect(readFiles(one.home)).toEqual({});
 });
 
+test("Copilot CLI's one server has tools only in connected projects, and goes with the last", async () => {
+  const one = user();
+  const two = user({ folder: makeFolder(), home: one.home });
+  await one.json("connect", "copilot");
+  await two.json("connect", "copilot");
+  await one.json("connect", "copilot", "--remove");
+
+  const { command, args } = readJson(one.home, ".copilot/mcp-config.json").mcpServers.regraft;
+  const toolsIn = async (cwd) => {
+    const client = new Client({ name: "test", version: "1" });
+    await client.connect(new StdioClientTransport({ command, args, cwd, env: { HOME: one.home } }));
+    const { tools } = await client.listTools().finally(() => client.close());
+    return tools.map(({ name }) => name);
+  };
+  expect(await toolsIn(one.folder)).toEqual([]);
+  expect(await toolsIn(two.folder)).toContain("record_decision");
+  await two.json("connect", "copilot", "--remove");
+  expect(readFiles(one.home)).toEqual({});
+});
+
+test("Copilot CLI's user is warned of a setting of Claude Code that stops its hooks too", async () => {
+  const me = user();
+  writeFiles(me.folder, { [HOOKS_FILES.claude]: '{ "disableAllHooks": true }' });
+  expect((await me.json("connect", "copilot")).warnings).toEqual([
+    expect.stringContaining(`${HOOKS_FILES.claude} sets disableAllHooks`),
+  ]);
+});
+
 test("an unknown agent and the home folder are refused", async () => {
   const home = makeFolder();
   const { agents } = user({ folder: home, home });
   expect(await agents("connect", "vim")).toMatchObject({
     status: 2,
-    stderr: expect.stringContaining("claude, codex, gemini"),
+    stderr: expect.stringContaining("claude, codex, copilot, gemini, opencode"),
   });
   expect(await agents("connect", "gemini")).toMatchObject({
     status: 2,

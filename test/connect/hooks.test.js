@@ -1,10 +1,11 @@
 import { execFileSync } from "node:child_process";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { AGENTS } from "../support/cli.js";
 import { git, makeFolder, makeRepository, writeFiles } from "../support/folder.js";
-import { run, user } from "./user.js";
+import { HOOKS_FILES, LAUNCHER, run, user } from "./user.js";
 
 const SILENT = { status: 0, stdout: "", stderr: "" };
 const LONG_AGO = "2025-01-01T00:00:00.000Z";
@@ -235,7 +236,7 @@ test("Codex: notify alone records connected folders only, and always runs the us
   }
 
   expect(await me.decisions()).toMatchObject([
-    { task: "Add a", choice: "Added.", files: ["src/a"] },
+    { task: "Add a", choice: "Added src/a", files: ["src/a"] },
   ]);
   await vi.waitFor(
     () => expect(readFileSync(heard, "utf8").match(/^--version -- -h \{"type":/gm)).toHaveLength(3),
@@ -317,4 +318,114 @@ test("a failure that cannot be noted is shown to the user, and the exit is still
       { systemMessage: expect.stringContaining("Regraft") },
     ]);
   }
+});
+
+test("Codex: the side chat that names a conversation is no turn", async () => {
+  const me = await connected("codex");
+  const side = me.chat("codex", "side");
+  await me.tell("UserPromptSubmit", { prompt: "Add a" });
+  await side("UserPromptSubmit", {
+    prompt: "Your task is to generate a very short title for a conversation based on this: Add a",
+  });
+  me.write({ a: "a" });
+  await side("Stop", { last_assistant_message: "Adding a" });
+  await me.tell("Stop");
+  expect(await me.outline()).toEqual([["DEC-001", "Add a", "a"]]);
+});
+
+test("Copilot CLI: a turn waits for its transcript, and for a subagent that has yet to report", async () => {
+  const me = await connected("copilot");
+  const now = () => ({ timestamp: new Date().toISOString() });
+  const said = (content, more) => ({ type: "assistant.message", data: { content }, ...more });
+  const log = (...lines) => {
+    for (const line of lines)
+      appendFileSync(me.transcript, `${JSON.stringify({ ...line, ...now() })}\n`);
+  };
+  await me.tell("UserPromptSubmit", { prompt: "Hand it off" });
+  log(said("One moment."));
+  await sleep(5);
+  const stop = me.tell("Stop", now());
+  await sleep(600);
+  log(
+    { type: "subagent.started", agentId: "child" },
+    said("Asked."),
+    said("Hm.", { agentId: "child" }),
+  );
+  await stop;
+
+  const child = { agent_id: "child", parent_agent_id: "5f1c0c1e-7d52-4b0e-9a51-1c2b6f0d8e11" };
+  const inner = { agent_id: "inner", parent_agent_id: "child", session_id: "inner" };
+  for (const who of [child, inner]) await me.tell("SubagentStart", { ...who, agentName: "task" });
+  await me.tell("SessionEnd", { reason: "complete" });
+  me.write({ a: "a", mine: "mine" });
+  const tool_input = "*** Begin Patch\n*** Add File: a\n+a\n*** End Patch";
+  await me.tell("PostToolUse", { ...inner, tool_name: "Edit", tool_input });
+  await me.tell("SessionEnd", { reason: "user_exit" });
+
+  expect((await me.decisions()).filter(({ turn }) => turn)).toMatchObject([
+    { task: "Hand it off", rationale: "Asked.", files: ["a"], turn: { agent: "copilot" } },
+  ]);
+  expect(await me.failures()).toEqual([]);
+});
+
+/** Loads the installed plugin as OpenCode would. */
+async function openCodeIn({ folder }) {
+  const source = readFileSync(join(folder, HOOKS_FILES.opencode), "utf8");
+  const { Regraft } = await import(`data:text/javascript,${encodeURIComponent(source)}`);
+  const toasts = [];
+  const client = {
+    session: { get: async () => ({ data: {} }) },
+    tui: { showToast: async ({ body }) => toasts.push(body.message) },
+  };
+  const hooks = await Regraft({ client, directory: folder });
+  const sessionID = "ses_1";
+  return {
+    toasts,
+    hooks,
+    say: (text) =>
+      hooks["chat.message"]({ sessionID }, { message: { id: text }, parts: [{ text }] }),
+    emit: (type, more) => hooks.event({ event: { type, properties: { sessionID, ...more } } }),
+    async call(tool, args) {
+      for (const name of ["before", "after"])
+        await hooks[`tool.execute.${name}`]({ tool, sessionID, callID: "1", args }, { output: "" });
+    },
+  };
+}
+
+test("OpenCode: more prompts join a running turn, todos split it, and quitting interrupts it", async () => {
+  const me = await connected("opencode");
+  const { say, emit, call, hooks, toasts } = await openCodeIn(me);
+  await say("Build it");
+  await emit("session.status", { status: { type: "busy" } });
+  me.write({ a: "a" });
+  await call("apply_patch", { patchText: "*** Begin Patch\n*** Add File: a\n+a\n*** End Patch" });
+  await call("todowrite", { todos: [{ content: "Add a", status: "completed" }] });
+  await say("Quickly");
+  const tokens = { input: 100, output: 300, reasoning: 200, cache: { read: 900, write: 0 } };
+  await emit("message.part.updated", { part: { type: "step-finish", tokens } });
+  await Promise.all([emit("session.idle"), emit("session.idle")]);
+  await say("Add tests");
+  await hooks.dispose();
+
+  expect(await me.decisions()).toMatchObject([
+    { task: "Build it\n\nQuickly", cost: 1.5 },
+    { task: "Add a", files: ["a"] },
+    { task: "Add tests", choice: "Interrupted" },
+  ]);
+  expect([toasts, await me.failures()]).toEqual([[], []]);
+});
+
+test("OpenCode: the plugin keeps the user's options, and only warns when Regraft is gone", async () => {
+  const me = await connected("opencode");
+  const { say, hooks, toasts } = await openCodeIn(me);
+  const config = { mcp: { db: { type: "local" }, regraft: { enabled: false } } };
+  await hooks.config(config);
+  expect(config.mcp).toEqual({
+    db: { type: "local" },
+    regraft: { type: "local", command: [join(me.home, LAUNCHER), "mcp"], enabled: false },
+  });
+
+  rmSync(join(me.home, LAUNCHER));
+  await say("Hello");
+  expect(toasts).toEqual([expect.stringContaining("Regraft could not record this")]);
 });

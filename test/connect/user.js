@@ -12,13 +12,18 @@ import { makeFolder, makeRepository } from "../support/folder.js";
 export const HOOKS_FILES = {
   claude: ".claude/settings.local.json",
   codex: ".codex/hooks.json",
+  copilot: ".github/copilot/settings.local.json",
   gemini: ".gemini/settings.json",
+  opencode: ".opencode/plugins/regraft.js",
 };
+
+/** By its path from the home folder. */
+export const LAUNCHER = ".local/share/regraft/agents";
 
 export const readJson = (...path) => parseJson(readFileSync(join(...path), "utf8"));
 export const readToml = (...path) => parseToml(readFileSync(join(...path), "utf8"));
 
-export async function run([program, ...args], { input = "", ...options }) {
+export async function run([program, ...args], { input, ...options }) {
   const child = spawn(program, args, options);
   child.stdin.end(input);
   const ended = [once(child, "close"), text(child.stdout), text(child.stderr)];

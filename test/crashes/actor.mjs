@@ -48,8 +48,18 @@ const STEPS = {
   },
 };
 
+const OTHER_KINDS = {
+  review: () => ({ verdict: "keep", reason: "It holds." }),
+  edit() {
+    const answer = STEPS.Framework();
+    writeFileSync("routes.txt", `routes for ${answer.choice}\n`);
+    STEPS.Tests();
+    return answer;
+  },
+};
+
 if (task === FAIL_ON) process.exit(7);
-const answer = kind === "review" ? { verdict: "keep", reason: "It holds." } : STEPS[task]();
+const answer = (OTHER_KINDS[kind] ?? STEPS[task])();
 const answers = join(ROUND, "answers");
 if (readFileSync(answers, "utf8").split("\n").length - 1 === Number(SIGNAL_IN_STEP)) {
   writeFileSync("half-done.txt", "This must reach no plan.\n");

@@ -24,7 +24,7 @@ async function rehearse(scenario) {
   const finishedEarlier = (await scenario.prepare(first)) ?? [];
   const round = newRound(first);
   const before = { ...(await planIn(round)), files: inventory(round.folder) };
-  const { status, stderr } = await round.start(scenario.args, WITH_FAULT).done;
+  const { status, stderr } = await round.play(scenario, WITH_FAULT).done;
   expect(status, stderr).toBe(0);
   await round.agents("plan", "apply");
   const after = { ...(await planIn(round)), files: inventory(round.folder) };

@@ -61,6 +61,12 @@ describe.skipIf(cannotMount)("on real mounts", () => {
     },
   );
 
+  test("a read-only store can be searched", async () => {
+    const round = newRound((await rehearsed("correct")).template);
+    const { stdout, stderr } = mounted(WITH_READ_ONLY_STORE, round, ["plan", "search", "DEC-2"]);
+    expect(stdout, stderr).toMatch(/^DEC-002 /);
+  });
+
   test.each(["run", "correct", "record", "apply"])(
     "the store is read-only for %s",
     async (name) => {

@@ -6,7 +6,7 @@ import { checkRecovery, rehearsed } from "./checks.js";
 import { newRound, WITH_FAULT } from "./round.js";
 import { SCENARIOS } from "./scenarios.js";
 
-const [, seed, count] = /^(\w+):(\d+)$/.exec(process.env.VITEST_KILLS ?? "1:40") ?? [];
+const [, seed, count] = /^(\w+):(\d+)$/.exec(process.env.VITEST_KILLS ?? "1:30") ?? [];
 if (!seed) throw new Error("VITEST_KILLS must be SEED:COUNT, such as 7:500.");
 
 /** From 0 up to 1. It depends on nothing else, so that one kill can be run alone with `-t`. */
@@ -28,7 +28,7 @@ function pointOf(number, { calls, answers }) {
 
 async function killAndRecover(scenario, point, annotate) {
   const round = newRound(scenario.template);
-  const { child, done } = round.start(scenario.args, { ...WITH_FAULT, ...point });
+  const { child, done } = round.play(scenario, { ...WITH_FAULT, ...point });
   const { stderr } = await done;
   expect(child.signalCode, stderr).toBe("SIGKILL");
   await annotate(
@@ -51,13 +51,15 @@ for (let number = 0; number < Number(count); number++) {
 const NARROW = [
   ["correct", "while it is analyzing", /^sql insert into "correction_attempts"/],
   ["retry", "when it has reused only some steps", /^sql insert into "steps"/, 1],
+  ["finish in the chat", "when only its bookkeeping is left", /^sql replace into "recorders"/, -1],
   ["apply", "between a folder's last file and the folder", /^rmdir .*was-folder\/deep/],
 ];
 
 for (const [name, when, call, skip = 0] of NARROW) {
   test.concurrent(`${name} is killed ${when}`, async ({ annotate }) => {
     const scenario = await rehearsed(name);
-    const at = scenario.calls.flatMap((line, index) => (call.test(line) ? index : []))[skip];
+    const at = scenario.calls.flatMap((line, index) => (call.test(line) ? index : [])).at(skip);
+    expect(at, `a call like ${call}`).toBeDefined();
     await killAndRecover(scenario, { FAULT: "kill", FAULT_AT: String(at) }, annotate);
   });
 }

@@ -26,6 +26,14 @@ export function newRound({ folder: template, cache }) {
     answers: () => lines("answers"),
     calls: () => lines("calls"),
     start: (args, more) => start(folder, args, { ...env, ...more }),
+    /** Starts a scenario's command, and has the scenario say what it has to say to it. */
+    play({ args, talk }, more) {
+      const started = start(folder, args, { ...env, ...more }, talk && "pipe");
+      // A command that was killed reads no more.
+      started.child.stdin?.on("error", (error) => expect(error.code).toBe("EPIPE"));
+      talk?.(started.child, round);
+      return started;
+    },
     /** Runs a command that must succeed, and gives its result. */
     async agents(...args) {
       const ended = await round.start([...args, "-f", "json"]).done;

@@ -1,11 +1,11 @@
 // Commands to stop halfway. `prepare` readies a new repository, and gives the steps that count as
 // finished already. `finish` does what a user would do next, short of the closing `apply`, and
-// `afterwards` is further work that must still be possible.
+// `afterwards` is further work that must still be possible. `talk` writes to the command's input.
 // With `isAtomic`, the plan must be as it was before the command, or as it is after it.
 import { expect } from "vitest";
 import { openProject } from "../../src/index.js";
 import { shell } from "../files/disk.js";
-import { numberedLines, writeFiles } from "../support/folder.js";
+import { numberedLines, readFiles, writeFiles } from "../support/folder.js";
 import { scriptedActor } from "../support/project.js";
 import { ACTOR } from "./round.js";
 
@@ -53,7 +53,7 @@ const running = (jobs) => ({
 });
 
 async function finishCorrection({ agents }, { corrections, isDone }) {
-  const last = corrections.at(-1);
+  const last = corrections.findLast(({ undone_at }) => !undone_at);
   expect(last?.status === "applied").toBe(isDone);
   if (last?.status === "failed") await agents(...retrying(last.correction_id));
   else if (!isDone) await agents(...this.args);
@@ -61,6 +61,73 @@ async function finishCorrection({ agents }, { corrections, isDone }) {
 
 async function doAgain({ agents }, { isDone }) {
   if (!isDone) await agents(...this.args);
+}
+
+/** The correction can be taken back, like one that was never stopped. */
+async function undoes({ agents, folder }) {
+  await agents("plan", "undo", "--apply");
+  expect(readFiles(folder)).toMatchObject({
+    "app.txt": "Flask\n",
+    "routes.txt": "routes for Flask\n",
+    "mine.txt": "mine\n",
+  });
+}
+
+const FASTAPI = { "app.txt": "FastAPI\n", "routes.txt": "routes for FastAPI\n" };
+
+/** What Claude Code's hook is run with. */
+const hook = (hook_event_name, fields) => ({
+  args: ["hook", "claude"],
+  talk: ({ stdin }, { folder: cwd }) =>
+    stdin.end(JSON.stringify({ session_id: "1", cwd, hook_event_name, ...fields })),
+});
+const TURN_ENDS = hook("Stop", { last_assistant_message: "FastAPI" });
+
+/** One call of an MCP tool. The server is left running until it has answered. */
+const tool = (name, input) => ({
+  args: ["mcp"],
+  talk({ stdin, stdout }) {
+    const send = (message) => stdin.write(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`);
+    const clientInfo = { name: "test", version: "1" };
+    const params = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo };
+    send({ id: 1, method: "initialize", params });
+    send({ method: "notifications/initialized" });
+    send({ id: 2, method: "tools/call", params: { name, arguments: input } });
+    // The output is collected by reading the stream, so this only looks on.
+    stdout.on("data", (chunk) => /"id":2\b/.test(chunk) && stdin.end());
+  },
+});
+const FINISHES = tool("finish_correction", { choice: "FastAPI" });
+
+async function say(round, command) {
+  const { status, stdout, stderr } = await round.play(command).done;
+  expect(status, stderr).toBe(0);
+  expect(stdout).not.toContain('"isError":true');
+}
+
+/** DEC-002 is the framework and DEC-003 its routes. A rebuild has been made, and undone. */
+async function recorded(round) {
+  const { agents, folder } = round;
+  const project = await openProject(folder, { env: { ...process.env, ...round.env } });
+  const { plans, corrections, turns } = project;
+  await turns.plan();
+  writeFiles(folder, { "app.txt": "Flask\n" });
+  await plans.record({ task: "Framework" });
+  writeFiles(folder, { "routes.txt": "routes for Flask\n" });
+  await plans.record({ task: "Routes" });
+  editByHand(round);
+  await corrections.correct({ target_decision_id: "DEC-003", mode: "rollback", guidance: "No" });
+  await plans.undo();
+  await project.close();
+  await agents("config", "set", "verify", VERIFY);
+}
+
+/** A turn is under way, in which the agent has started a correction and made its edits. */
+async function editedInChat(round) {
+  await recorded(round);
+  await say(round, hook("UserPromptSubmit", { prompt: "Not Flask" }));
+  await say(round, tool("start_correction", { decision_id: "DEC-002", guidance: "FastAPI" }));
+  writeFiles(round.folder, FASTAPI);
 }
 
 export const SCENARIOS = {
@@ -94,6 +161,64 @@ export const SCENARIOS = {
     },
     args: correcting("DEC-002"),
     finish: finishCorrection,
+  },
+  "correct in place": {
+    isAtomic: true,
+    prepare: (round) => ranAndApplied(round, "--verify", VERIFY),
+    args: [...correcting("DEC-002"), "--strategy", "in-place"],
+    finish: finishCorrection,
+    afterwards: undoes,
+  },
+  "use the folder's edits": {
+    isAtomic: true,
+    async prepare(round) {
+      await recorded(round);
+      writeFiles(round.folder, FASTAPI);
+    },
+    args: [...correcting("DEC-002"), "--use", "edits"],
+    finish: finishCorrection,
+    afterwards: undoes,
+  },
+  "undo the use of a decision": {
+    isAtomic: true,
+    async prepare(round) {
+      await recorded(round);
+      writeFiles(round.folder, FASTAPI);
+      const { decision_id } = await round.agents("plan", "record", "--task", "Not Flask");
+      await round.agents(...correcting("DEC-002"), "--use", decision_id);
+    },
+    args: ["plan", "undo"],
+    finish: doAgain,
+    async afterwards({ agents, folder }) {
+      await agents("plan", "redo");
+      expect(readFiles(folder)).toMatchObject(FASTAPI);
+    },
+  },
+  "finish in the chat": {
+    isAtomic: true,
+    prepare: editedInChat,
+    ...FINISHES,
+    finish: (round, { isDone }) => isDone || say(round, FINISHES),
+    async afterwards(round) {
+      await say(round, TURN_ENDS);
+      expect((await round.agents("plan", "status")).capture.failures).toEqual([]);
+      await undoes(round);
+    },
+  },
+  // The turn is recorded first and then used, so a kill in between leaves an ordinary turn.
+  "finish at the end of the turn": {
+    prepare: editedInChat,
+    ...TURN_ENDS,
+    async finish(round, found) {
+      // This records whatever the hook had saved.
+      await round.agents("plan", "apply");
+      const { decisions } = await round.agents("plan", "tree", "--all");
+      const turn = decisions.find(({ task }) => task === "Not Flask");
+      if (!turn) return say(round, TURN_ENDS);
+      const args = [...correcting("DEC-002"), "--use", turn.decision_id];
+      return finishCorrection.call({ args }, round, found);
+    },
+    afterwards: undoes,
   },
   record: {
     isAtomic: true,

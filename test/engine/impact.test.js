@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { numberedLines } from "../support/folder.js";
-import { buildsOn, planned, setsLine } from "../support/planned.js";
+import { buildsOn, chooses, planned, setsLine } from "../support/planned.js";
 import { split } from "../support/project.js";
 
 const costing = (credits, more) => ({
@@ -65,6 +65,29 @@ describe("cost", () => {
     });
   });
 
+  test("counts each review as a small step, and later as what reviews have cost", async () => {
+    const reader = (credits) => costing(credits, { reads: ["w.txt"] });
+    const plan = await planned({
+      goal: costing(7, split("w", "r1", "r2", "r3")),
+      w: chooses("w.txt", costing(20)),
+      ...{ r1: reader(8), r2: reader(15), r3: reader(30) },
+    });
+    const step = async (request, context) =>
+      request.kind === "review"
+        ? costing(6, { verdict: "keep" })
+        : plan.actor.step(request, context);
+
+    expect(await plan.impactOf("w")).toMatchObject({
+      estimated_cost: 44,
+      estimated_cost_usd: 0.44,
+    });
+    expect((await plan.correct("w", "new", {}, { actor: { step } })).cost).toBe(38);
+    expect(await plan.impactOf("w")).toMatchObject({
+      estimated_cost: 38,
+      estimated_cost_usd: 0.38,
+    });
+  });
+
   test("of an append is the mean, and it affects nothing", async () => {
     const { impactOf } = await planned(script);
     expect(await impactOf("goal", { mode: "append" })).toMatchObject({
@@ -78,6 +101,34 @@ describe("cost", () => {
   test("is null when no usage is known", async () => {
     const { impactOf } = await planned({});
     expect(await impactOf("goal")).toMatchObject({ estimated_cost: null, start_over_cost: null });
+  });
+});
+
+describe("at risk", () => {
+  const script = {
+    goal: split("earlier", "w", "reader", "same file", "declares", "free"),
+    earlier: setsLine(1),
+    w: chooses("w.txt"),
+    reader: setsLine(5, { reads: ["w.txt"] }),
+    "same file": setsLine(6),
+    declares: (step) => ({ ...buildsOn("same file")(step), write: { d: "d" } }),
+    free: chooses("free.txt"),
+  };
+
+  test.each([
+    ["what a reviewed one's redo could reach", "w", {}, ["DEC-005", "DEC-006"]],
+    [
+      "not one that is kept, unless by a conflict",
+      "w",
+      { keep: ["DEC-005", "DEC-006"] },
+      ["DEC-005"],
+    ],
+    ["what a replace could conflict with", "reader", { mode: "replace" }, ["DEC-005", "DEC-006"]],
+    ["nothing whose conflicts a revert has ruled out", "earlier", {}, []],
+    ["nothing in a rollback", "w", { mode: "rollback" }, []],
+  ])("is %s", async (_, task, input, expected) => {
+    const { impactOf } = await planned(script, { files: { f: numberedLines(10) } });
+    expect((await impactOf(task, input)).at_risk_decisions).toEqual(expected);
   });
 });
 
@@ -97,5 +148,6 @@ describe("risk", () => {
     const { impactOf } = await planned({ goal: split("a", "b"), b: buildsOn("a") });
     expect(await impactOf("goal")).toMatchObject({ risk_level: "high", rollback_tier_depth: 0 });
     expect(await impactOf("a")).toMatchObject({ risk_level: "medium" });
+    expect(await impactOf("a", { include: ["DEC-001"] })).toMatchObject({ risk_level: "high" });
   });
 });

@@ -180,7 +180,7 @@ describe("a redo", () => {
 
   test("keeps its children, and redoes what no longer merges", async () => {
     const withChild = (step) => ({
-      ...setsLine(5)(step),
+      ...setsLine(5)({ ...step, told: step.read("w.txt") }),
       reads: ["w.txt"],
       ...(step.kind === "decide" && split("child")),
     });
@@ -197,7 +197,7 @@ describe("a redo", () => {
     );
     const child = await idOf("child");
     await correct("w", "new");
-    expect(actor.ran()).toEqual(["w", "review r", "redo r", "redo next to it"]);
+    expect(actor.ran()).toEqual(["w", "review r", "redo r", "redo next to it", "review child"]);
     expect(await explain("child")).toMatchObject({
       decision_id: child,
       parent_id: await idOf("r"),

@@ -56,6 +56,7 @@ describe("a first run", () => {
       decision_id: "DEC-004",
       goal: "goal",
       task: "c",
+      verify: null,
       guidance: [],
       ancestors: [
         { decision_id: "DEC-001", task: "goal", choice: "did goal", rationale: "", files: [] },

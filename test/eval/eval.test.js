@@ -1,28 +1,10 @@
-import { execFile } from "node:child_process";
 import { existsSync, readFileSync, symlinkSync } from "node:fs";
 import { userInfo } from "node:os";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { PROJECTS } from "../../eval/projects/index.js";
-import { ROOT } from "../support/cli.js";
 import { makeFolder } from "../support/folder.js";
-
-const solver = (flaw = "") =>
-  `command:"${process.execPath}" "${join(import.meta.dirname, "solver.mjs")}" ${flaw}`;
-
-function evaluate(args, env) {
-  const options = { env: { ...process.env, ...env } };
-  let child;
-  const done = new Promise((resolve) => {
-    child = execFile(
-      process.execPath,
-      [join(ROOT, "eval/run.js"), ...args],
-      options,
-      (error, stdout, stderr) => resolve({ status: error?.code ?? 0, stdout, stderr }),
-    );
-  });
-  return Object.assign(done, { child });
-}
+import { evaluate, solver } from "./support.js";
 
 async function trial(flaw, { name = "seal", flags = [] } = {}) {
   const run = await evaluate([

@@ -3,7 +3,6 @@ import { chmodSync, existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { keepingAll } from "../field-cases/steps.js";
 import { git, makeRepository, writeFiles } from "../support/folder.js";
 import { idsByTask, open, scriptedActor, split } from "../support/project.js";
 import { inventory } from "./disk.js";
@@ -44,20 +43,22 @@ function perform(folder, operations, task) {
 async function byRegraft(steps, target) {
   const folder = makeRepository(BASE);
   const project = await open(folder);
+  project.settings.set("merge_like_git", "true");
   const tasks = [...steps.keys()];
   const script = tasks.map((task) => [task, (it) => perform(it.folder, steps.get(task), task)]);
   const chain = tasks.map((task, at) => (at === 0 ? task : `${task}<${tasks[at - 1]}`));
   const actor = scriptedActor({ goal: split(...chain), ...Object.fromEntries(script) });
   await project.plans.run("goal", { actor });
 
-  const idle = scriptedActor({});
-  const target_decision_id = (await idsByTask(project))[target];
-  await project.corrections.correct(
-    { target_decision_id, guidance: "Leave it out" },
-    { actor: keepingAll(idle) },
-  );
+  const ids = await idsByTask(project);
+  const { reverted_decisions } = await project.corrections.correct({
+    target_decision_id: ids[target],
+    mode: "rollback",
+    guidance: "Leave it out",
+  });
   await project.plans.apply();
-  return { dropped: idle.ran().sort(), files: inventory(folder) };
+  const dropped = tasks.filter((task) => reverted_decisions.includes(ids[task]));
+  return { dropped, files: inventory(folder) };
 }
 
 function byCherryPick(steps, target) {
@@ -84,7 +85,7 @@ function byCherryPick(steps, target) {
   return { dropped, files: inventory(folder) };
 }
 
-test("a revert keeps the decisions, and gives the files, that cherry-pick does", async () => {
+test("a removal keeps the decisions, and gives the files, that cherry-pick does", async () => {
   const seen = { dropped: 0, mergedOver: 0 };
   const property = fc.asyncProperty(history, fc.nat(1), async (operations, at) => {
     const steps = new Map(operations.map((step, number) => [`step${number}`, step]));

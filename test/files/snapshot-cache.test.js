@@ -63,10 +63,17 @@ async function largeFolder() {
   );
   await open(folder);
   const location = await locate(folder, process.env);
+  const problems = [];
   const filesWith = (more) => {
-    const files = new Files({ ...location, ...more }, "test", process.env, {
-      maxFileMb: () => 100,
-    });
+    const files = new Files(
+      { ...location, ...more },
+      "test",
+      process.env,
+      {
+        maxFileMb: () => 100,
+      },
+      (problem) => problems.push(problem),
+    );
     onTestFinished(() => files.close());
     return files;
   };
@@ -75,6 +82,7 @@ async function largeFolder() {
   let fresh = 0;
   return {
     folder,
+    problems,
     cache: join(location.storeDir, "cache"),
     snapshot: async (known) => (await filesWith().snapshot(known)).tree,
     uncached: async (known) =>
@@ -111,7 +119,7 @@ test("every kind of edit is seen among files that git watches for us", async () 
 });
 
 test("an index or a cache that is lost or cut short costs only time", async () => {
-  const { folder, cache, snapshot, uncached } = await largeFolder();
+  const { folder, cache, snapshot, uncached, problems } = await largeFolder();
   const spoilers = [
     () => rmSync(indexIn(cache)),
     () => truncateSync(indexIn(cache), 1000),
@@ -127,4 +135,5 @@ test("an index or a cache that is lost or cut short costs only time", async () =
     expect([tree === known, tree]).toEqual([false, await uncached(known)]);
     last = tree;
   }
+  expect(problems).toEqual(Array(2).fill(expect.stringContaining("last-snapshot")));
 });

@@ -9,9 +9,15 @@ import { binary, inventory, planThat, redo, seenByStep, shell } from "./disk.js"
 
 async function treeOf(folder) {
   await open(folder);
-  const files = new Files(await locate(folder, process.env), "test", process.env, {
-    maxFileMb: () => 100,
-  });
+  const files = new Files(
+    await locate(folder, process.env),
+    "test",
+    process.env,
+    {
+      maxFileMb: () => 100,
+    },
+    expect.unreachable,
+  );
   onTestFinished(() => files.close());
   return (await files.snapshot()).tree;
 }

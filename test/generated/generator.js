@@ -217,7 +217,10 @@ export function actorFor(plan, wishes = new Map()) {
       if (request.kind === "review") {
         calls.reviewed.push(task.name);
         const holds = request.previous.choice.endsWith(basisOf(task, choiceOf, files));
-        return { verdict: holds ? "keep" : "redo" };
+        return {
+          verdict: holds ? "keep" : "redo",
+          usage: { input_tokens: 780, output_tokens: 20 },
+        };
       }
       calls.ran.push(task.name);
       const told = request.guidance.findLast((it) => it.task === task.name)?.text;

@@ -1,4 +1,4 @@
-// Each folder of test/fixtures is a store that a release wrote, with all that it read from it.
+// Each store-N of test/fixtures is a store that a release wrote, with all that it read from it.
 // None is ever changed. `VITEST_FIXTURE=store-N npx vitest run formats` adds one for a new format.
 import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -8,12 +8,12 @@ import { inventory } from "../files/disk.js";
 import { agentsIn, ROOT } from "../support/cli.js";
 import { openDatabase } from "../support/database.js";
 import { makeRepository, readFiles } from "../support/folder.js";
-import { open } from "../support/project.js";
+import { idsByTask, open, scriptedActor } from "../support/project.js";
 import { actorOf, FILES, makeHistory, readAll } from "./history.js";
 
 const FIXTURES = join(ROOT, "test/fixtures");
 
-if (process.env.VITEST_FIXTURE) {
+if (process.env.VITEST_FIXTURE?.startsWith("store-")) {
   const folder = makeRepository(FILES);
   const project = await openProject(folder);
   const ids = await makeHistory(project);
@@ -39,7 +39,7 @@ function restore(name) {
   return { folder, ...expected };
 }
 
-describe.each(readdirSync(FIXTURES))("%s", (name) => {
+describe.each(readdirSync(FIXTURES).filter((name) => name.startsWith("store-")))("%s", (name) => {
   test("opens whole", async () => {
     const { folder, plans } = restore(name);
     const project = await open(folder);
@@ -47,6 +47,18 @@ describe.each(readdirSync(FIXTURES))("%s", (name) => {
     expect(await readAll(project)).toMatchObject(plans);
     expect(project.settings.get("jobs").value).toBe(3);
     expect((await agentsIn(folder)("doctor")).status).toBe(0);
+  });
+
+  test("can be searched", async () => {
+    const { folder } = restore(name);
+    const project = await open(folder);
+    for (const { plan_id, parent_plan_id } of await project.plans.list()) {
+      if (parent_plan_id) continue;
+      const { decisions } = await project.plans.tree(plan_id);
+      const { decision_id, files } = decisions.findLast((it) => it.files.length > 0);
+      const found = await project.plans.search(files[0], { plan_id });
+      expect(found.map((it) => it.decision_id)).toContain(decision_id);
+    }
   });
 
   test("is worked on from where it stood", async () => {
@@ -70,12 +82,31 @@ describe.each(readdirSync(FIXTURES))("%s", (name) => {
       actor,
       apply: true,
     });
-    expect(actor.ran()).toEqual(["docs", "logo"]);
+    // In store-1, the saved step was shown an amended choice as rejected, so it was asked otherwise.
+    expect(actor.ran()).toEqual([...(name === "store-1" ? ["db"] : []), "docs", "logo"]);
     expect(readFiles(folder)).toMatchObject({
       "docs.md": "fail",
       f: files.f.replace("line 1", "new top").replace("line 9", "bottom"),
     });
     expect((await plans.apply(ids.imported)).files).toEqual(["a.txt"]);
+  });
+
+  test("takes a correction in place, and its undo", async () => {
+    const { folder, ids } = restore(name);
+    const project = await open(folder);
+    const { plans, corrections } = project;
+    const read = async () => [await plans.tree(ids.run), await plans.diff(ids.run)];
+    const before = await read();
+    const { db, docs } = await idsByTask(project, ids.run);
+    const actor = scriptedActor({ db: { write: { "db.txt": "Redis", "docs.md": "Redis" } } });
+    const result = await corrections.correct(
+      { target_decision_id: db, guidance: "Redis", strategy: "in-place" },
+      { actor, apply: true },
+    );
+    expect(result).toMatchObject({ reverted_decisions: [db], adapted_decisions: [docs] });
+    expect(readFiles(folder)).toMatchObject({ "db.txt": "Redis", "docs.md": "Redis" });
+    await plans.undo(ids.run);
+    expect(await read()).toEqual(before);
   });
 });
 

@@ -58,6 +58,9 @@ export async function makeHistory(project) {
   writeFiles(folder, { "c.txt": "c" });
   await turns.capture({ ...speaker, type: "turn_ended", reply: "Added c.", usage });
 
+  writeFiles(folder, { "c.txt": "c, corrected" });
+  await corrections.correct({ target_decision_id: "last", guidance: "Another c", use: "edits" });
+
   const { plan_id: run } = await plans.run("goal", options);
   await correct("db", "revert", "Postgres");
   await correct("top", "replace", "new top");

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { git, makeFolder, makeRepository, writeFiles } from "../support/folder.js";
+import { git, makeFolder, makeRepository, numberedLines, writeFiles } from "../support/folder.js";
 import { open, scriptedActor, split } from "../support/project.js";
 import { rollBack } from "./oracle.js";
 import { commit, imported, line, stateOf } from "./repository.js";
@@ -24,9 +24,8 @@ async function ran(folder, steps) {
 const branchOf = (project, branch = "new") => project.plans.apply(undefined, { branch });
 const filesOn = (folder, name) => line(folder, "ls-tree", "-r", "--name-only", name).split("\n");
 
-test("a run becomes commits on the HEAD it started from, and nothing else changes", async () => {
+test("a run becomes commits on today's HEAD, and nothing else changes", async () => {
   const folder = makeRepository({ a: "a", dir: "a file" });
-  const start = line(folder, "rev-parse", "HEAD");
   writeFiles(folder, { a: "edited", untracked: "u" });
   const project = await ran(folder, {
     "Keep a secret": (step) => {
@@ -37,7 +36,8 @@ test("a run becomes commits on the HEAD it started from, and nothing else change
     Think: {},
     "Make a folder": { dir: null, "dir/b": "b" },
   });
-  commit(folder, "Meanwhile");
+  git(folder, "commit", "--allow-empty", "-m", "Meanwhile");
+  const start = line(folder, "rev-parse", "HEAD");
   git(folder, "config", "commit.gpgSign", "true");
   for (const hook of ["reference-transaction", "post-index-change", "pre-commit", "post-commit"]) {
     writeFiles(folder, { [`.git/hooks/${hook}`]: `#!/bin/sh\ntouch ${folder}/hooked\n` });
@@ -86,6 +86,71 @@ test("an import keeps its untouched commits, and the authors and words of the re
   expect(shown("%an %ae %ai %B", "new~1")).toBe(shown("%an %ae %ai %B", last));
   expect(shown("%cn", "new")).toBe("Kim\n");
   expect(git(folder, "fsck", "--strict", "--no-dangling")).toBe("");
+});
+
+test("an import follows its commits through a rebase, and drops a later fix-up", async () => {
+  const folder = makeRepository({ a: numberedLines(9) });
+  git(folder, "switch", "-c", "topic");
+  const target = commit(folder, "target", { a: numberedLines(9, { 1: "wrong" }) });
+  commit(folder, "later", { a: numberedLines(9, { 1: "wrong", 5: "later" }) });
+  const project = await open(folder);
+  await project.plans.import("main..");
+  await rollBack(project, target);
+  await project.plans.apply();
+  commit(folder, "fix-up");
+  git(folder, "switch", "main");
+  const base = commit(folder, "theirs", { a: numberedLines(9, { 9: "theirs" }) });
+  git(folder, "rebase", "main", "topic");
+
+  expect(await branchOf(project)).toMatchObject({
+    base: { commit: base },
+    commits: [{ subject: "later" }],
+    dropped: [{ subject: "target" }, { subject: "fix-up" }],
+  });
+  expect(git(folder, "diff", "topic", "new")).toBe("");
+});
+
+test("work that a removed rename takes back to the old name stays in its own commit", async () => {
+  const { folder, project, ids } = await imported(
+    { old: numberedLines(9) },
+    {
+      rename: { old: null, new: numberedLines(9) },
+      one: { new: numberedLines(9, { 1: "one" }), other: "1" },
+      two: { new: numberedLines(9, { 1: "one", 9: "two" }) },
+    },
+  );
+  await rollBack(project, ids.rename);
+  const { commits } = await branchOf(project, "made");
+  expect(commits.map(({ subject }) => subject)).toEqual(["one", "two"]);
+  expect(git(folder, "show", "made~:old")).toBe(numberedLines(9, { 1: "one" }));
+});
+
+test("a run that was applied and committed keeps those commits", async () => {
+  const folder = makeRepository();
+  const project = await ran(folder, { a: { a: "a" }, b: { b: "b" }, c: { c: "c" } });
+  await project.plans.apply();
+  git(folder, "add", "a", "b");
+  git(folder, "commit", "-m", "Mine");
+  await project.corrections.correct({
+    target_decision_id: "DEC-003",
+    mode: "rollback",
+    guidance: "No",
+  });
+  const { commits } = await branchOf(project);
+  expect(commits.map(({ subject }) => subject)).toEqual(["Mine", "c"]);
+  expect([filesOn(folder, "new~"), filesOn(folder, "new")]).toEqual([["a"], ["a", "c"]]);
+});
+
+test("a run that conflicts with later commits starts where it began, and says so", async () => {
+  const folder = makeRepository({ a: "old\n" });
+  const start = line(folder, "rev-parse", "HEAD");
+  const project = await ran(folder, { write: { a: "plan\n" } });
+  commit(folder, "Meanwhile", { a: "mine\n" });
+  expect(await branchOf(project)).toMatchObject({
+    base: { commit: start },
+    warnings: [expect.stringContaining("conflicts with later commits in a")],
+  });
+  expect(git(folder, "show", "new:a")).toBe("plan\n");
 });
 
 test("a run's files are committed through the user's line endings and clean filters", async () => {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentsIn, steady } from "../support/cli.js";
 import { makeRepository, writeFiles } from "../support/folder.js";
-import { commit } from "./repository.js";
+import { commit, line } from "./repository.js";
 
 test("import, blame, export and a branch, from a folder further in", async () => {
   const folder = makeRepository({ "src/app.py": "import os\n" });
@@ -31,8 +31,9 @@ test("import, blame, export and a branch, from a folder further in", async () =>
   await type("apply", "--branch", "clean");
   await type("apply", "--branch", "clean");
 
+  const start = line(folder, "rev-parse", `${ids[0]}~`);
   const hidden = transcript.replace(
-    new RegExp(ids.flatMap((id) => [id, id.slice(0, 7)]).join("|"), "g"),
+    new RegExp([...ids, start].flatMap((id) => [id, id.slice(0, 7)]).join("|"), "g"),
     (id) => "<SHA>".padEnd(id.length, "."),
   );
   await expect(steady(hidden)).toMatchFileSnapshot("expected/history.txt");

@@ -2,9 +2,9 @@
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
-import { mergeLines } from "../../src/domain/line-merge.js";
-import { createObjectStore, ObjectStore } from "../../src/files/object-store.js";
-import { mergeWithGit } from "../../src/files/tree-merge.js";
+import { mergeLines } from "../../src/domain/rebase/line-merge.js";
+import { createObjectStore, ObjectStore } from "../../src/files/git/objects.js";
+import { mergeWithGit } from "../../src/files/merge/merger.js";
 import { makeFolder, numberedLines } from "../support/folder.js";
 
 /** More of them: VITEST_MERGES=100000 npx vitest run line-merge --testTimeout 0 */
@@ -61,7 +61,8 @@ test("whenever it is sure, it agrees with git", async () => {
     const triples = fc.sample(fc.noBias(texts), { seed, numRuns: BATCH });
     const expected = await byGit(objects, triples);
     for (const [at, triple] of triples.entries()) {
-      const found = mergeLines(...triple);
+      const merged = mergeLines(...triple);
+      const found = merged.regions ? "conflict" : merged;
       seen[typeof found === "string" ? found : "clean"]++;
       if (found !== "unsure") expect(found, JSON.stringify(triple)).toEqual(expected[at]);
     }
@@ -76,4 +77,15 @@ test("texts that git diffs in another way, or that would take long, are left to 
 
   const long = numberedLines(5000);
   expect(mergeLines(long, long.replaceAll("5\n", "five\n"), `${long}last\n`)).toBe("unsure");
+});
+
+test("a conflict holds its regions, each in the lines of all three texts", () => {
+  const text = (letters) => [...letters].map((letter) => `${letter}\n`).join("");
+  const range = (start, end) => ({ start, end });
+  expect(mergeLines(text("abcdefghi"), text("01abXYdefgi"), text("abZdfgHi"))).toEqual({
+    regions: [
+      { base: range(2, 3), ours: range(4, 6), theirs: range(2, 3) },
+      { base: range(7, 8), ours: range(10, 10), theirs: range(6, 7) },
+    ],
+  });
 });

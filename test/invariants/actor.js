@@ -1,6 +1,7 @@
 // An actor that plays a generated scenario, and keeps a record of each call.
 import { rmSync } from "node:fs";
 import { join } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { writeFiles } from "../support/folder.js";
 import { filesIn } from "./disk.js";
 import { makeEdits } from "./edits.js";
@@ -17,7 +18,7 @@ const CODES = { throw: "actor_failed", garble: "bad_answer", interrupt: "interru
 
 /** The subtasks of "goal" are "goal/0", "goal/1" and so on, so a task's name leads to its script. */
 function scriptOf({ goal, spare }, task) {
-  const [top, ...path] = task.replace(`./${BROKEN}`, "").split("/");
+  const [top, ...path] = task.replace(/\/(?!\d+(\/|$))/g, " ").split("/");
   return path.reduce((script, at) => script.subtasks[at], top === "goal" ? goal : spare);
 }
 
@@ -29,6 +30,17 @@ function subtasksOf(task, script, way) {
     after: allPicked(keys.slice(0, at), subtask.after),
     child_plan: subtask.childPlan,
   }));
+}
+
+/** An `edit` step always changes something, and may give a dependent a new choice. */
+function editIn(folder, { request, before }, { edits, updates }, number) {
+  const choice = `edit ${number}`;
+  if (!request.failure) makeEdits(folder, edits, choice);
+  if (!request.failure && isDeepStrictEqual(filesIn(folder), before))
+    writeFiles(folder, { "~edited": `${choice}\n` });
+  const others = request.others.filter((other) => other.choice.startsWith("way "));
+  const updated = allPicked(others, updates);
+  return { choice, updates: updated.map(({ decision_id }) => ({ decision_id, choice })) };
 }
 
 export class Player {
@@ -68,9 +80,12 @@ export class Player {
         call.answer = { verdict };
         return call.answer;
       }
-      call.answer = { ...this.#work(call, folder), rationale: `call ${number}` };
+      const answer =
+        request.kind === "edit" ? editIn(folder, call, mood, number) : this.#work(call, folder);
+      call.answer = { ...answer, rationale: `call ${number}` };
       if (mood.breaksCheck && turn === 0) writeFiles(folder, { [BROKEN]: "broken\n" });
-      if (request.kind === "repair" && mood.repairs) rmSync(join(folder, BROKEN), { force: true });
+      const isSentBack = request.kind === "repair" || (request.kind === "edit" && request.failure);
+      if (isSentBack && mood.repairs) rmSync(join(folder, BROKEN), { force: true });
       call.after = filesIn(folder);
       return call.answer;
     };

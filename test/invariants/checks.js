@@ -17,7 +17,7 @@ export function checkState(world, before, after) {
     checkTree(decisions);
   }
   checkView(after);
-  checkAuthors(world, after);
+  if (!world.scenario.isRecorded) checkAuthors(world, after);
   checkHistory(before, after);
   checkTrail(world.model, after);
 }
@@ -40,6 +40,9 @@ export function checkGuidance(model, calls, current) {
   }
 }
 
+/** A coding agent's turn has its position, and may have parts, before it ends. */
+const isUnderWay = ({ status, turn, position }) => status === "open" && turn && position !== null;
+
 function checkTree(decisions) {
   const standing = new Map(decisions.filter(stands).map((decision) => [decision.id, decision]));
   assert.equal(new Set(idsOf(decisions)).size, decisions.length, "a decision stands twice");
@@ -48,14 +51,17 @@ function checkTree(decisions) {
   const positions = new Set();
   const tops = new Set();
 
-  for (const { id, status, parent_id, plan_id, position, links } of standing.values()) {
-    assert.equal(position === null, status === "open", `${id} is ${status}, at ${position}`);
+  for (const { id, status, turn, parent_id, plan_id, position, links } of standing.values()) {
+    const isWaiting = status === "open" && !isUnderWay({ status, turn, position });
+    assert.equal(position === null, isWaiting, `${id} is ${status}, at ${position}`);
     assert(position === null || !positions.has(position), `${id} shares its position`);
     positions.add(position);
 
     const line = [id];
     for (let up = parent_id; up !== null; up = standing.get(up).parent_id) {
-      assert.equal(standing.get(up)?.status, "live", `${id} is under ${up}, which is not live`);
+      const above = standing.get(up);
+      const hasStarted = above && (above.status === "live" || isUnderWay(above));
+      assert(hasStarted, `${id} is under ${up}, which is not live`);
       assert(!line.includes(up), `${id} is its own ancestor`);
       line.push(up);
     }
@@ -80,7 +86,8 @@ function checkView({ tree, standing }) {
 }
 
 /** Holds the stored changes to what the actor really wrote, however often they were merged since. */
-function checkAuthors({ player, texts }, state) {
+function checkAuthors({ player, texts, model }, state) {
+  const isSigned = (line) => line.startsWith("by ") && !model.filedLines.has(line);
   const written = ({ before, after }) => {
     const old = Object.values(before).flatMap(linesOf);
     return Object.values(after)
@@ -91,20 +98,22 @@ function checkAuthors({ player, texts }, state) {
   for (const decision of state.live.filter(({ kind }) => kind !== "placeholder")) {
     const { id, choice, changes } = decision;
     const call = player.callOf(decision);
-    assert.equal(choice, call?.answer.choice, `6: no step made the choice of ${id}`);
+    if (!model.withoutStep.has(id))
+      assert.equal(choice, call?.answer.choice, `6: no step made the choice of ${id}`);
     const kept = changes.flatMap(({ after }) => linesOf(after && { text: texts.get(after.oid) }));
-    for (const line of written(call).filter((it) => it.startsWith("by "))) {
+    for (const line of call ? written(call).filter(isSigned) : []) {
       assert(kept.includes(line), `1: ${id} has lost its line "${line}"`);
     }
-    // An amendment holds what is left of the versions before it.
-    for (let version = decision; ; version = decisionIn(state, version.supersedes)) {
-      const { answer, request } = player.callOf(version);
+    // An amendment, or a replacement in place, holds what is left of the versions before it.
+    for (let version = decision; version; version = decisionIn(state, version.supersedes)) {
+      const { answer, request } = player.callOf(version) ?? {};
+      if (!request || request.kind === "edit") continue;
       authors.add(answer.choice.replace(/^(way \d+) of (.*)$/, "by $2 $1"));
       if (request.kind !== "amend") break;
     }
   }
   for (const line of Object.values(state.files).flatMap(linesOf)) {
-    if (!line.startsWith("by ")) continue;
+    if (!isSigned(line)) continue;
     assert(authors.has(line.split(" edit ")[0]), `1: no live decision wrote "${line}"`);
   }
 }

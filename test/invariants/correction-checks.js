@@ -2,13 +2,19 @@
 import assert from "node:assert/strict";
 import { BROKEN } from "./actor.js";
 import { checkPlanUnchanged } from "./checks.js";
-import { hardClosure } from "./model.js";
-import { decisionIn, idsOf, stands } from "./observe.js";
+import { hardClosure, usedBy } from "./model.js";
+import { decisionIn, idsOf, lineAbove, stands } from "./observe.js";
 
 const sorted = (items) => [...new Set(items)].sort();
 
+/** In place, every mode reaches only as far as a `replace`. */
+const reachOf = ({ mode, strategy }) => (strategy === "in-place" ? "replace" : mode);
+
 /** The codes with which this input must be refused, or may be: a conflict shows only in merging. */
-export function refusalOf({ standing }, { mode, target_decision_id, include, keep }) {
+export function refusalOf({ standing }, input) {
+  const { target_decision_id, include, keep, use } = input;
+  const mode = reachOf(input);
+  if (use) return { may: ["no_edits", "conflict"] };
   if (mode === "append") return include.length > 0 ? { must: "usage" } : {};
   const seeds = [target_decision_id, ...include];
   const going = mode === "replace" ? new Set(seeds) : hardClosure(standing, seeds, keep);
@@ -16,10 +22,14 @@ export function refusalOf({ standing }, { mode, target_decision_id, include, kee
   return keep.length > 0 && mode !== "replace" ? { may: "cannot_keep" } : {};
 }
 
-export function checkImpact(state, { mode, target_decision_id, include, keep }, impact) {
+export function checkImpact(state, input, impact) {
+  const { target_decision_id, include, keep } = input;
+  const mode = reachOf(input);
   const { affected_decisions: affected, reasons } = impact;
   const conflicts = reasons.filter(({ link }) => link === "conflict").map((it) => it.decision_id);
-  const seeds = [target_decision_id, ...include];
+  // In place, an included decision only adds to the places, and stays.
+  const included = input.strategy === "in-place" || input.use ? [] : include;
+  const seeds = [target_decision_id, ...included, ...idsOf(usedBy(state, input))];
   const expected = { append: [], replace: seeds }[mode] ?? [
     ...hardClosure(state.standing, [...seeds, ...conflicts], keep),
   ];
@@ -65,11 +75,22 @@ export function checkApplied({ before, after, calls, value: result }, input, imp
   assert.deepEqual(result.reverted_decisions.toSorted(), sorted(gone), "6: reverted decisions");
   assert.deepEqual(result.new_decisions.toSorted(), sorted(idsOf(added)), "6: new decisions");
   assert(added.length > 0 && added.every(({ status }) => status === "live"), "3: unfinished work");
+  if (input.strategy === "in-place") return;
 
-  for (const id of impact.affected_decisions) assert(gone.includes(id), `5: ${id} was to go`);
+  // All that a conflict alone took out may come back, and is then reviewed.
+  const seeds = [input.target_decision_id, ...input.include];
+  const bound = mode === "revert" ? hardClosure(before.standing, seeds, input.keep) : null;
+  const reviewed = result.reviews.map(({ decision_id }) => decision_id);
+  for (const id of impact.affected_decisions.filter((it) => !gone.includes(it))) {
+    assert(bound && !bound.has(id), `5: ${id} was to go`);
+    const isWork =
+      decisionIn(before, id).changes.length > 0 && !lineAbove(before, seeds[0]).includes(id);
+    assert(!isWork || reviewed.includes(id), `5: ${id} came back with no review`);
+  }
   const isRedone = result.reviews.some(({ verdict }) => verdict === "redo");
   if (mode !== "replace" && !isRedone) {
-    assert.deepEqual(sorted(gone), sorted(impact.affected_decisions), "5: more went than was said");
+    const more = gone.filter((id) => !impact.affected_decisions.includes(id));
+    assert.deepEqual(more, [], "5: more went than was said");
   }
 
   for (const { request } of calls) {

@@ -65,6 +65,9 @@ const moodWith = (fields) =>
     trouble: fc.constant(null),
     breaksCheck: oneIn(3),
     repairs: fc.boolean(),
+    /** These two are for an `edit` step. */
+    edits: upTo(3, anEdit, 1),
+    updates: upTo(1, pick),
     ...fields,
   });
 const trouble = record({ call: fc.nat(2), how: fc.constantFrom("throw", "garble", "interrupt") });
@@ -79,6 +82,22 @@ const aim = {
 const op = tagged("op");
 const correct = op("correct", { ...aim, mood: aMood, declines: oneIn(16), skipsCheck: oneIn(8) });
 const doomed = op("correct", { ...aim, mood: moodWith({ trouble }) });
+const inPlaceAim = {
+  ...aim,
+  mode: fc.constantFrom("revert", "replace", "rollback"),
+  strategy: fc.constant("in-place"),
+};
+const inPlace = op("correct", { ...inPlaceAim, mood: aMood, skipsCheck: oneIn(8) });
+const failsCheck = moodWith({ breaksCheck: fc.constant(true), repairs: fc.constant(false) });
+const doomedInPlace = op("correct", { ...inPlaceAim, mood: failsCheck });
+/** It uses later decisions, edits that the user makes first, or both. */
+const use = op("use", {
+  target: pick,
+  decisions: upTo(2, pick),
+  edits: rarely(2, upTo(3, anEdit, 1), []),
+  keep: aim.keep,
+  mood: aMood,
+});
 const retry = op("retry", { which: pick, fresh: oneIn(4), mood: aMood });
 const steps = weighted([1, fc.constant(undefined)], [3, fc.integer({ min: 1, max: 3 })]);
 const resume = op("resume", { steps, mood: aMood });
@@ -98,6 +117,11 @@ const aPhrase = weighted(
   [1, fc.tuple(correct, undo, resume, redo)],
   [1, fc.tuple(undoTo, resume, fc.oneof(undo, redo))],
   [2, fc.tuple(user, apply)],
+  [2, fc.tuple(fc.oneof(inPlace, use))],
+  [2, fc.tuple(fc.oneof(inPlace, use), undo, redo)],
+  [1, fc.tuple(fc.oneof(inPlace, use), correct, undo, undo)],
+  [1, fc.tuple(apply, use)],
+  [1, fc.tuple(doomedInPlace, retry)],
 );
 
 export const aScenario = record({
@@ -109,6 +133,62 @@ export const aScenario = record({
   pauseAfter: rarely(2, fc.integer({ min: 2, max: 5 }), undefined),
   jobs: fc.constantFrom(1, 4),
   operations: upTo(10, aPhrase).map((phrases) => phrases.flat()),
+});
+
+const way = (edits, reads = []) => ({ edits, reads, dependsOn: [], dropsSubtask: false });
+const task = (ways, subtasks = []) => ({ ways, after: [], childPlan: false, subtasks });
+const mood = { jobs: 1, verdicts: ["redo"], trouble: null, breaksCheck: false, repairs: true };
+const revertWriter = { op: "correct", mode: "revert", target: 1, include: [], keep: [], mood };
+const writesShared = way([{ edit: "shared", line: 2 }]);
+
+/** It reaches what a short search can miss: a refusal, a review that fails, and a redo under later work. */
+export const FIXED_SCENARIO = {
+  goal: task(
+    [way([])],
+    [
+      task([writesShared, writesShared]),
+      task([way([{ edit: "add", name: 1 }], [3])]),
+      task([way([{ edit: "add", name: 2 }])]),
+    ],
+  ),
+  ...{ spare: task([way([])]), uncommitted: [], checked: false, pauseAfter: 3, jobs: 1 },
+  operations: [
+    { ...revertWriter, declines: true },
+    revertWriter,
+    { op: "undo" },
+    { op: "resume", mood },
+    { op: "redo" },
+  ],
+};
+
+const turn = op("turn", { edits: upTo(3, anEdit) });
+const inChat = op("inChat", {
+  target: pick,
+  early: rarely(3, upTo(2, anEdit, 1), []),
+  edits: upTo(3, anEdit, 1),
+  breaksCheck: oneIn(4),
+  finishes: fc.boolean(),
+});
+const aCorrection = weighted([4, inChat], [2, use], [1, inPlace], [2, correct]);
+
+/** A plan that a coding agent's turns make. Its user has no uncommitted work at the start. */
+export const aRecordedScenario = record({
+  isRecorded: fc.constant(true),
+  spare: aTask(0),
+  uncommitted: fc.constant([]),
+  turns: upTo(4, upTo(3, anEdit, 1), 2),
+  operations: upTo(
+    7,
+    weighted(
+      [2, fc.tuple(turn)],
+      [2, fc.tuple(op("user", { edits: upTo(2, anEdit, 1) }), turn)],
+      [3, fc.tuple(aCorrection)],
+      [3, fc.tuple(aCorrection, undo, redo)],
+      [1, fc.tuple(aCorrection, turn, undo)],
+      [1, fc.tuple(aCorrection, aCorrection, undo, undo, redo)],
+    ),
+    3,
+  ).map((phrases) => phrases.flat()),
 });
 
 /** The item that a generated number picks; undefined where there is none. */

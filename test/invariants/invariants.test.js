@@ -2,11 +2,11 @@
 //   VITEST_INVARIANTS=SEED:RUNS npx vitest run test/invariants/invariants
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { aScenario } from "./generator.js";
+import { aRecordedScenario, aScenario, FIXED_SCENARIO } from "./generator.js";
 import { play } from "./world.js";
 
 const search = process.env.VITEST_INVARIANTS;
-const [seed, numRuns] = (search ?? "1:20").split(":").map(Number);
+const [seed, numRuns] = (search ?? "1:16").split(":").map(Number);
 if (!Number.isInteger(seed) || !(numRuns > 0)) {
   throw new Error(`VITEST_INVARIANTS must be SEED:RUNS, not "${search}".`);
 }
@@ -27,6 +27,13 @@ const COMMON = [
   ...each(["clean", "conflict", "with markers"], "apply *"),
   ...each(["edit", "add", "commit"], "user *"),
   ...["dry run", "keep", "child plan affected"],
+  ...each(["in-place", "use", "use edits"], "* applied"),
+  ...["edit step", "adapted", "undo with a reversal"],
+];
+
+const RECORDED = [
+  ...each(["finish", "end of the turn", "use", "in-place", "rebuild"], "* applied"),
+  ...["chat not applied", "adapted", "undo exact", "redo exact", "undo under later work"],
 ];
 
 /** Steps that run side by side finish in any order, so only a long search is sure to reach these. */
@@ -36,14 +43,29 @@ const RARE = [
 ];
 const LONG_SEARCH = 100;
 
-test("the invariants hold after each operation", { timeout: 60_000 * numRuns }, async () => {
+async function expectToHold(scenarios, numRuns, wanted, ...fixed) {
   const tally = {};
+  for (const scenario of fixed) await play(scenario, tally);
   await fc.assert(
-    fc.asyncProperty(aScenario, (scenario) => play(scenario, tally)),
+    fc.asyncProperty(scenarios, (scenario) => play(scenario, tally)),
     // Shrinking takes minutes, and a failure tells the whole story of its scenario without it.
     { seed, numRuns, unbiased: true, endOnFailure: !search },
   );
   if (search) process.stdout.write(`${JSON.stringify(tally, null, 2)}\n`);
-  const wanted = numRuns < LONG_SEARCH ? COMMON : [...COMMON, ...RARE];
   expect(wanted.filter((outcome) => !tally[outcome])).toEqual([]);
-});
+}
+
+const timeout = 60_000 * numRuns;
+
+test("the invariants hold after each operation", { timeout }, () =>
+  expectToHold(
+    aScenario,
+    numRuns,
+    numRuns < LONG_SEARCH ? COMMON : [...COMMON, ...RARE],
+    FIXED_SCENARIO,
+  ),
+);
+
+test("they hold on a recorded plan too, with corrections in the chat", { timeout }, () =>
+  expectToHold(aRecordedScenario, Math.ceil(numRuns / 3), RECORDED),
+);

@@ -9,6 +9,10 @@ export class Model {
   failed = [];
   /** The plan's files as they were last applied. */
   applied;
+  /** The lines that a correction in place added, deleted or moved. Any decision may hold them since. */
+  filedLines = new Set();
+  /** The decisions that a correction in place, or its undo, made with no step of their own. */
+  withoutStep = new Set();
   #inForceAt = [];
 
   constructor(base) {
@@ -48,4 +52,11 @@ export function hardClosure(standing, seeds, kept = []) {
     }
   }
   return reached;
+}
+
+/** The decisions whose work a correction uses: those that it names, and all below them. */
+export function usedBy({ live }, { use = [] }) {
+  const all = live.map(({ id }) => id);
+  const used = hardClosure(live, use, all);
+  return live.filter(({ id }) => used.has(id));
 }

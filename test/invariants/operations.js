@@ -7,13 +7,27 @@ import { checkGuidance, checkNothingChanged, checkPlanUnchanged } from "./checks
 import { checkApplied, checkFailed, checkImpact, refusalOf } from "./correction-checks.js";
 import { makeEdits } from "./edits.js";
 import { allPicked, picked } from "./generator.js";
+import { checkInPlace } from "./in-place-checks.js";
+import { usedBy } from "./model.js";
 import { decisionIn, idsOf } from "./observe.js";
 import { checkReviews } from "./review-checks.js";
 import { checkRewind } from "./undo-checks.js";
 
-export const OPERATIONS = { correct, dryRun, retry, resume, undo, redo, undoTo, apply, user };
+export const OPERATIONS = {
+  start,
+  correct,
+  use,
+  dryRun,
+  retry,
+  resume,
+  undo,
+  redo,
+  undoTo,
+  apply,
+  user,
+};
 
-export async function start(world) {
+async function start(world) {
   const { jobs, checked, pauseAfter } = world.scenario;
   const options = {
     ...world.player.optionsFor({ ...CALM, jobs }),
@@ -52,10 +66,11 @@ function checkRun({ model, scenario }, { before, after, calls, value, error }, l
   if (scenario.checked && open === 0) assert.equal(value.verify, "passed", "6: the run's check");
 }
 
-function inputFor(world, { mode, target, include, keep }) {
+export function inputFor(world, { mode, strategy, target, include, keep }) {
   const ids = idsOf(world.state.live);
   return {
     mode,
+    strategy,
     // From the end, so that the root is not the likeliest.
     target_decision_id: picked(ids.toReversed(), target),
     guidance: `advice ${world.story.length}`,
@@ -64,15 +79,15 @@ function inputFor(world, { mode, target, include, keep }) {
   };
 }
 
-const wordsOf = ({ mode, target_decision_id, include, keep }) =>
-  `${mode} ${target_decision_id} include [${include}] keep [${keep}]`;
+const wordsOf = ({ mode, strategy = "", target_decision_id, include, keep, use = [] }) =>
+  `${mode} ${strategy} ${target_decision_id} include [${include}] keep [${keep}] use [${use}]`;
 
 async function preview(world, input) {
   const { must, may } = refusalOf(world.state, input);
   const outcome = await world.perform(
     `dry run ${wordsOf(input)}`,
     ({ corrections }) => corrections.generateDryRunReport(input),
-    { codes: [must, may], callsActor: false },
+    { codes: [must, may].flat(), callsActor: false },
   );
   checkNothingChanged(outcome.before, outcome.after, "5: a dry run stores nothing");
   if (must) assert.equal(outcome.error?.code, must);
@@ -89,12 +104,33 @@ async function dryRun(world, aim) {
 async function correct(world, { mood, declines, skipsCheck, ...aim }) {
   if (world.state.live.length === 0) return;
   const input = inputFor(world, aim);
+  await attemptNew(world, input.strategy ?? input.mode, { input, mood, declines, skipsCheck });
+}
+
+async function use(world, { mood, ...aim }) {
+  if (world.state.live.length === 0) return;
+  const input = await inputToUse(world, aim);
+  await attemptNew(world, input.use.includes("edits") ? "use edits" : "use", { input, mood });
+}
+
+/** Makes the user's edits, if there are any to use. */
+export async function inputToUse(world, { decisions, edits, ...aim }) {
+  const input = inputFor(world, { ...aim, mode: "revert", strategy: "in-place", include: [] });
+  const { live } = world.state;
+  const at = idsOf(live).indexOf(input.target_decision_id);
+  const isLater = (id) => live.indexOf(usedBy(world.state, { use: [id] })[0]) > at;
+  const use = allPicked(idsOf(live).filter(isLater), decisions);
+  if (edits.length > 0) await user(world, { edits });
+  if (edits.length > 0 || use.length === 0) use.push("edits");
+  return { ...input, use, keep: input.keep.filter((id) => id !== input.target_decision_id) };
+}
+
+function attemptNew(world, name, fields) {
+  const { input } = fields;
   const { task, choice } = decisionIn(world.state, input.target_decision_id);
-  const rejected = input.mode === "append" ? null : choice;
+  const rejected = ["append", "replace"].includes(input.mode) ? null : choice;
   const guidance = { text: input.guidance, mode: input.mode, task, rejected };
-  await attempt(world, { input, guidance, mood, declines, skipsCheck }, input.mode, (it, options) =>
-    it.correct(input, options),
-  );
+  return attempt(world, { ...fields, guidance }, name, (it, options) => it.correct(input, options));
 }
 
 async function retry(world, { which, fresh, mood }) {
@@ -140,12 +176,15 @@ async function attempt(world, { input, guidance, mood, declines, skipsCheck }, n
   model.failed = model.failed.filter((other) => other.id !== id);
   if (status !== "applied") {
     checkFailed(outcome);
-    if (status === "failed") model.failed.push({ id, input, guidance });
+    if (status === "failed" && !input.use) model.failed.push({ id, input, guidance });
     return world.reached(`correction ${error_code ?? status}`);
   }
   checkApplied(outcome, input, shown, scenario.checked && !skipsCheck);
-  checkReviews(outcome, input);
-  model.corrected({ id, guidance, span: { from: after.revision, to: before.revision } });
+  if (input.strategy === "in-place") checkInPlace(world, outcome, input);
+  else checkReviews(outcome, input);
+  if (input.use?.includes("edits")) model.applied = after.folder;
+  const used = usedBy(before, input).length > 0;
+  model.corrected({ id, guidance, span: { from: after.revision, to: before.revision, used } });
   world.reached(
     `${name} applied`,
     ...reviews.map(({ verdict }) => `review ${verdict}`),
@@ -175,6 +214,7 @@ async function rewind(world, name, span, call) {
   world.reached(`${name} ${checkRewind(outcome, span)}`);
   if (outcome.error) return null;
   world.model.wentBackTo(span.to);
+  if (span.used) world.model.withoutStep.add(outcome.after.live.at(-1).id);
   return { from: outcome.after.revision, to: outcome.before.revision };
 }
 
@@ -222,7 +262,7 @@ async function apply(world, { markers }) {
   else if (value.files.length > 0) world.reached("apply clean");
 }
 
-async function user(world, { edits, git: command }) {
+export async function user(world, { edits, git: command }) {
   const { folder, story } = world;
   makeEdits(folder, edits, `user ${story.length}`);
   if (command) git(folder, "add", "--all");

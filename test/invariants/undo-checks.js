@@ -3,20 +3,29 @@ import assert from "node:assert/strict";
 import { checkNothingChanged } from "./checks.js";
 import { decisionIn, decisionsAt, idsOf, liveOf, shapeAt, stands } from "./observe.js";
 
-/** Gives the outcome: "exact", "under later work" or "conflict". */
-export function checkRewind({ before, after, error }, { from, to }) {
+/**
+ * Gives the outcome: "exact", "under later work" or "conflict". Where the correction had `used`
+ * decisions, one more decision takes their work back, and the outcome is "with a reversal".
+ */
+export function checkRewind({ before, after, error }, { from, to, used }) {
   const { rows } = after;
   const wasLive = idsOf(liveOf(decisionsAt(rows, from)));
   const later = idsOf(before.live).filter((id) => !wasLive.includes(id));
   if (error) {
-    assert(later.includes(error.details.decision_id), `no later work is named: ${error.message}`);
+    const isNamed = later.includes(error.details.decision_id);
+    assert(
+      isNamed || (used && /^Later work/.test(error.message)),
+      `no later work: ${error.message}`,
+    );
     checkNothingChanged(before, after, "a refused undo changes nothing");
     return "conflict";
   }
   assert.equal(after.revision, before.revision + 1, "4: an undo is one more revision");
+  const reversal = used ? after.live.slice(-1) : [];
+  for (const { kind } of reversal) assert.equal(kind, "reversal");
   assert.deepEqual(
     idsOf(after.live),
-    [...idsOf(liveOf(decisionsAt(rows, to))), ...later],
+    [...idsOf(liveOf(decisionsAt(rows, to))), ...later, ...idsOf(reversal)],
     "the earlier decisions, and then the later work",
   );
   const tasksAt = (revision) =>
@@ -28,6 +37,7 @@ export function checkRewind({ before, after, error }, { from, to }) {
   for (const { id, task } of after.standing.filter(({ status }) => status === "open")) {
     assert.equal(tasks.indexOf(task), tasks.lastIndexOf(task), `${id} would do ${task} again`);
   }
+  if (used) return "with a reversal";
   if (later.length > 0) return "under later work";
 
   const shape = (revision) => shapeAt(rows, revision);

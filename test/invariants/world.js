@@ -12,18 +12,22 @@ import { makeEdits } from "./edits.js";
 import { BASE_FILES } from "./generator.js";
 import { Model } from "./model.js";
 import { observe, observeUser } from "./observe.js";
-import { OPERATIONS, start } from "./operations.js";
+import { OPERATIONS } from "./operations.js";
 import { checkPatches } from "./patch-checks.js";
+import { RECORDED_OPERATIONS } from "./recorded-operations.js";
+import { checkBundle } from "./sharing-checks.js";
 
 /** `tally` counts the operations, and each outcome that was reached. */
 export async function play(scenario, tally) {
   const folder = makeRepository(BASE_FILES);
   makeEdits(folder, scenario.uncommitted, "uncommitted");
   const world = new World(scenario, folder, await openProject(folder), tally);
+  const operations = scenario.isRecorded ? RECORDED_OPERATIONS : OPERATIONS;
   try {
-    await world.step(start);
-    for (const { op, ...fields } of scenario.operations) await world.step(OPERATIONS[op], fields);
+    await world.step(operations.start);
+    for (const { op, ...fields } of scenario.operations) await world.step(operations[op], fields);
     await checkPatches(world);
+    await checkBundle(world);
   } catch (cause) {
     throw new Error(`${cause.message}\n\n${world.story.join("\n")}`, { cause });
   } finally {

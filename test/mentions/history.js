@@ -1,11 +1,11 @@
 // Decisions that write files, on a real object store and with no actor or database.
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { DecisionGraph } from "../../src/domain/graph.js";
-import { openNode } from "../../src/domain/node.js";
+import { newDecision } from "../../src/domain/decision/decision.js";
+import { EditableGraph } from "../../src/domain/decision/graph.js";
 import { Mentions } from "../../src/engine/mentions.js";
-import { createObjectStore, ObjectStore } from "../../src/files/object-store.js";
-import { EMPTY_TREE, Trees } from "../../src/files/trees.js";
+import { createObjectStore, ObjectStore } from "../../src/files/git/objects.js";
+import { EMPTY_TREE, Trees } from "../../src/files/git/trees.js";
 import { makeFolder } from "../support/folder.js";
 
 /**
@@ -18,7 +18,7 @@ export async function history(base = {}) {
   const objects = new ObjectStore(gitDir, process.env);
   onTestFinished(() => objects.close());
   const trees = new Trees(objects);
-  const graph = new DecisionGraph();
+  const graph = new EditableGraph();
   let mentions = new Mentions({ objects, trees }, graph);
   let tree = EMPTY_TREE;
 
@@ -41,9 +41,13 @@ export async function history(base = {}) {
     graph,
     async decide(id, files) {
       const changes = await write(files);
-      const found = await mentions.find(id, changes, tree);
+      const { fromEarlier, ...found } = await mentions.find(id, changes, tree);
+      for (const [earlier, gained] of fromEarlier)
+        graph.update(earlier, { links: [...graph.get(earlier).links, ...gained] });
       const place = { status: "live", position: graph.all().length + 1, changes };
-      graph.put(openNode({ id, plan_id: "plan", parent_id: null, task: id, ...place, ...found }));
+      graph.put(
+        newDecision({ id, plan_id: "plan", parent_id: null, task: id, ...place, ...found }),
+      );
       return lines(found);
     },
     findAgain: async (id) => lines(await mentions.find(id, graph.get(id).changes, tree)),

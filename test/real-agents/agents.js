@@ -80,6 +80,28 @@ stream_max_retries = 0
       ],
     },
   },
+  copilot: {
+    env: (url) => ({
+      COPILOT_OFFLINE: "true",
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_MODEL: "scripted",
+      COPILOT_ALLOW_ALL: "1",
+      // It unpacks itself on its first start.
+      COPILOT_CACHE_HOME: join(CACHE, "copilot-unpacked"),
+    }),
+    home: () => ({ ".copilot/config.json": JSON.stringify({ trustedFolders: [tmpdir()] }) }),
+    tools: {
+      read: (path) => ["view", { path }],
+      write: (path, file_text) => ["create", { path, file_text }],
+      edit: (path, old_str, new_str) => ["edit", { path, old_str, new_str }],
+      search: (pattern) => ["grep", { pattern }],
+      shell: (command) => ["bash", { command, description: "Run it" }],
+      delegate: (prompt, mode = "sync") => [
+        "task",
+        { name: "helper", description: "Help", prompt, agent_type: "general-purpose", mode },
+      ],
+    },
+  },
   opencode: {
     env: (url) => ({
       npm_config_offline: "true",
@@ -104,7 +126,18 @@ stream_max_retries = 0
     tools: {
       read: (filePath) => ["read", { filePath }],
       write: (filePath, content) => ["write", { filePath, content }],
+      edit: (filePath, oldString, newString) => ["edit", { filePath, oldString, newString }],
+      search: (pattern) => ["grep", { pattern }],
       shell: (command) => ["bash", { command, description: "Run it" }],
+      delegate: (prompt, mode) => [
+        "task",
+        {
+          description: "Help",
+          prompt,
+          subagent_type: "general",
+          ...(mode && { background: true }),
+        },
+      ],
     },
   },
 };

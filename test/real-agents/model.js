@@ -14,7 +14,7 @@ const ERRORS = {
 };
 
 /** A call of an MCP tool, under whatever name the agent offers it. */
-export const mcp = (tool, input) => [new RegExp(`regraft.*_${tool}$`), input];
+export const mcp = (tool, input) => [new RegExp(`regraft.*[_-]${tool}$`), input];
 
 /**
  * `script` is asked about each thing that a user has said, newest first, until it gives a list of

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
+import { AGENT_NAMES } from "../../src/actors/acp/agents.js";
 import { actorFor, folderWith, runStep } from "../actors/step.js";
 import { readFiles } from "../support/folder.js";
 import { REAL_AGENTS, userOf } from "./agents.js";
@@ -12,7 +13,7 @@ async function stepOf(name, calls, folder = folderWith()) {
   return runStep(actor, { folder });
 }
 
-describe.each(Object.keys(REAL_AGENTS))("%s", (name) => {
+describe.each(AGENT_NAMES)("%s", (name) => {
   const { read, write, shell } = REAL_AGENTS[name].tools;
 
   test("reads, edits, uses the confined shell, is refused its own, and answers", async () => {

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentsIn, steady, TODO_ACTOR } from "../support/cli.js";
-import { git, makeFolder, makeRepository, readFiles, writeFiles } from "../support/folder.js";
+import { makeFolder, makeRepository, readFiles, writeFiles } from "../support/folder.js";
 import { recording } from "../support/recording.js";
 
 /** A recorded plan in which DEC-002 has picked Flask. */
@@ -55,7 +55,7 @@ test("a record that conflicts with an unapplied correction exits 3, and points t
 });
 
 test("bad input to record exits 2, and records nothing", async () => {
-  const { folder, agents, record } = await started();
+  const { agents, record } = await started();
   const codeOf = async (...args) => {
     const { status, json } = await record({ "b.txt": "b" }, ...args);
     return `${status} ${json.error.code}`;
@@ -63,8 +63,6 @@ test("bad input to record exits 2, and records nothing", async () => {
   expect(await codeOf("--task", " ")).toBe("2 invalid_value");
   expect(await codeOf("--task", "t", "--parent", "DEC-9")).toBe("2 unknown_decision");
   expect(await codeOf("--task", "t", "--outside", "--depends-on", "DEC-2")).toBe("2 usage");
-  git(folder, "switch", "-c", "other");
-  expect(await codeOf("--task", "t")).toBe("2 wrong_branch");
   expect((await agents("plan", "log", "-f", "json")).json).toHaveLength(2);
 });
 

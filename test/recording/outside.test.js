@@ -37,8 +37,8 @@ test("an outside decision cannot be corrected or included, and outlasts a revert
     code: "outside_decision",
   });
 
-  await work.correct("The work on main", "Start over");
-  expect(work.actor.ran()).toEqual(["The work on main", "one"]);
+  await work.correct("The work in this folder", "Start over");
+  expect(work.actor.ran()).toEqual(["The work in this folder", "one"]);
   expect(await work.project.plans.explain(decision_id)).toMatchObject({
     status: "live",
     parent_id: "DEC-004",
@@ -81,7 +81,7 @@ describe("a rollback that the user's own edit is in the way of", () => {
     await work.correct("two", "Gone", { mode: "rollback" }, { markers: true });
     expect(work.files()).toEqual({
       made: "by hand",
-      f: expect.stringMatching(/<{7}.*\nline 15\n={7}\nmine\n>{7}/),
+      f: expect.stringMatching(/<{7} yours\nmine\n={7}\nline 15\n>{7} plan/),
     });
   });
 });

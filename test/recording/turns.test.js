@@ -21,7 +21,7 @@ describe("a turn", () => {
         kind: "recorded",
         parent_id: "DEC-001",
         task: "Which database?",
-        choice: "SQLite",
+        choice: "It needs no server.",
         rationale: expect.stringContaining("no server"),
         reads: ["a.txt"],
         files: [],
@@ -138,7 +138,7 @@ test("the next turn of each conversation is told once of a correction that was a
   await work.project.plans.apply();
 
   expect((await work.turn("three")).news).toMatch(
-    /In force: revert of DEC-002 \("one"\).*Say new\n {2}Files changed: a\.txt/,
+    /In force: redo DEC-002 \("one"\).*Say new\n {2}Files changed: a\.txt/,
   );
   expect(await work.turn("four")).toEqual({ news: null });
   await work.project.plans.undo();
@@ -146,19 +146,17 @@ test("the next turn of each conversation is told once of a correction that was a
   expect([news.includes("no longer in force"), news.includes("In force")]).toEqual([true, false]);
 });
 
-test("each branch has its own plan, and a turn takes its work along to a new branch", async () => {
+test("all branches of a folder share one plan", async () => {
   const work = await recording();
   await work.turn("on main", { "a.txt": "a" });
   await work.start("branch off");
   git(work.folder, "switch", "-c", "feature");
   work.edit({ "b.txt": "b" });
   await work.end();
-  expect(await work.outline()).toEqual(["branch off: b.txt"]);
-
   git(work.folder, "switch", "main");
   await work.turn("back", { "c.txt": "c" });
-  expect((await work.project.plans.status()).plan_id).toBe(work.plan_id);
-  expect(await work.outline()).toEqual(["on main: a.txt", "outside: b.txt", "back: c.txt"]);
+  expect(await work.project.plans.list()).toMatchObject([{ plan_id: work.plan_id }]);
+  expect(await work.outline()).toEqual(["on main: a.txt", "branch off: b.txt", "back: c.txt"]);
 });
 
 test("a turn that ends while a correction fails is recorded by the next command", async () => {
@@ -240,6 +238,6 @@ test("going back to a revision names the work that it discards", async () => {
   await work.turn("later", { "later.txt": "x" });
   const { warnings } = await work.project.plans.undo(undefined, { to: 1 });
   expect(warnings).toEqual([
-    "Discarded DEC-002, which changed later.txt. A redo brings that back.",
+    `Discarded DEC-002, which changed later.txt. \`agents plan redo ${work.plan_id}\` brings that back.`,
   ]);
 });

@@ -10,11 +10,11 @@ export const ROOT = join(import.meta.dirname, "../..");
 export const AGENTS = process.env.VITEST_AGENTS ?? join(ROOT, "dist/agents.js");
 
 /** Starts `agents`. `done` gives its `status`, `stdout`, `stderr` and, on demand, `json`. */
-export function start(folder, args, env = {}) {
+export function start(folder, args, env = {}, stdin = "ignore") {
   const child = spawn(process.execPath, [AGENTS, ...args], {
     cwd: folder,
     env: { ...process.env, ...env },
-    stdio: ["ignore", "pipe", "pipe"],
+    stdio: [stdin, "pipe", "pipe"],
   });
   const done = Promise.all([once(child, "close"), text(child.stdout), text(child.stderr)]).then(
     ([[status], stdout, stderr]) => ({

@@ -1,10 +1,10 @@
 // Plans far larger than steps could make in a test's time, written as the engine would leave them.
 import { join } from "node:path";
-import { DecisionGraph } from "../../src/domain/graph.js";
-import { openNode } from "../../src/domain/node.js";
+import { newDecision } from "../../src/domain/decision/decision.js";
+import { EditableGraph } from "../../src/domain/decision/graph.js";
+import { ObjectStore } from "../../src/files/git/objects.js";
+import { Trees } from "../../src/files/git/trees.js";
 import { PLAIN } from "../../src/files/modes.js";
-import { ObjectStore } from "../../src/files/object-store.js";
-import { Trees } from "../../src/files/trees.js";
 import { takeDecisionIds } from "../../src/store/decisions.js";
 import { addRevision, newestRevision } from "../../src/store/revisions.js";
 import { Store } from "../../src/store/store.js";
@@ -20,7 +20,7 @@ export async function growPlan(folder, plan_id, count, parentOf) {
   const nodes = ids.slice(1).map((id, at) => {
     const n = at + 1;
     const after = { oid: objects.put("blob", Buffer.from(`${n}\n`)), mode: PLAIN };
-    return openNode({
+    return newDecision({
       ...{ id, plan_id, parent_id: ids[parentOf(n)], status: "live", position: n + 1, seen: n },
       ...{
         task: `task ${n}`,
@@ -35,7 +35,7 @@ export async function growPlan(folder, plan_id, count, parentOf) {
     last.tree,
     nodes.flatMap(({ changes }) => changes),
   );
-  const graph = new DecisionGraph([openNode({ id: ids[0], plan_id, parent_id: null })]);
+  const graph = new EditableGraph([newDecision({ id: ids[0], plan_id, parent_id: null })]);
   for (const node of nodes) graph.put(node);
   await objects.flush();
   await store.write((tx) =>

@@ -115,7 +115,7 @@ function describeTurn(messages, tools = []) {
     list.filter((message) => message.role === role).map(({ content }) => textOf(content));
   const [prompt] = textsOf(messages, "user");
   const section = (name) => new RegExp(`<${name}>\n(.*?)\n</${name}>`, "s").exec(prompt)?.[1] ?? "";
-  const [, id, kind, task] = /<task id="(.*?)" kind="(.*?)">\n(.*?)\n<\/task>/s.exec(prompt);
+  const [, id, kind, task] = /<task id="(.*?)" kind="(.*?)">\n(.*?)\n<\/task>/s.exec(prompt) ?? [];
   const latest = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
 
   return {

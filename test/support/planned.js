@@ -30,7 +30,8 @@ export async function planned(script, { files, ...options } = {}) {
         ...run,
       }),
     impactOf: async (task, input) =>
-      (await project.corrections.generateDryRunReport(await inputFor(task, "x", input))).impact,
+      (await project.corrections.generateDryRunReport(await inputFor(task, "x", input), { actor }))
+        .impact,
     explain: async (task) => project.plans.explain(await idOf(task)),
     /** Applies the plan, and gives the files of the folder. */
     async applied() {

@@ -31,7 +31,7 @@ export async function serving(folder, args = ["--no-open"], env = {}) {
     return { status: response.statusCode, headers: response.headers, body: await read(response) };
   }
   const job = async () => (await ask("/api/job")).body;
-  return { url, token, stop, ask, job };
+  return { url, token, child, stop, ask, job };
 }
 
 /** The request that redoes the framework of a `todoProject`. */

@@ -119,7 +119,7 @@ test("in the demo's folder, a click on an alternative gives guidance that its tr
   const { button, region, row, shows } = await visit(folder);
   await row("DEC-004").click();
   await button("A JSON file").click();
-  await shows(region("Impact"), "redone");
+  await shows(region("Impact"), "adapted if need be");
   await button("Run correction").click();
   await shows(region("Work"), "Corrected");
 });

@@ -21,6 +21,8 @@ test("a search finds text and files, also in a collapsed branch", async () => {
   await shows(row("DEC-005"), "test-the-routes.txt");
   await search.fill("SMALL bottle");
   await eventually(tasks).toEqual([GOAL, "Pick the framework"]);
+  await search.fill("import");
+  await shows(row("DEC-002"), "added to app.py: import flask");
   await search.fill("zebra");
   await shows(page.getByRole("main"), "No decision matches “zebra”");
 
@@ -28,6 +30,16 @@ test("a search finds text and files, also in a collapsed branch", async () => {
   await eventually(tasks).toEqual(folded);
   await button("Expand all").click();
   await eventually(tasks).toEqual([...folded, "Test the routes"]);
+});
+
+test("a search says when only a superseded decision matches, and offers to show it", async () => {
+  const { folder, agents } = await todoProject();
+  await agents("plan", "correct", "-m", "remove", "-yg", "No framework", "DEC-002");
+  const { page, button, row, shows } = await visit(folder);
+  await page.getByRole("searchbox").fill("Bottle");
+  await shows(page.getByRole("main"), "Only superseded decisions match “Bottle”");
+  await button("Show superseded").click();
+  await shows(row("DEC-002"), "alternative: Bottle");
 });
 
 test("a decision shows why it was made, its links both ways, and its diff", async () => {
@@ -71,7 +83,7 @@ test("each mode previews on the tree, and a click includes or keeps a decision",
     "api | redo | builds on DEC-002",
     "paging | redo | is part of DEC-003",
     "docs | review | read store.txt, which DEC-002 changed",
-    "logo | keep | no link found",
+    "logo | maybe | a redo of another may take it along",
   ]);
   await shows(region("Correction"), "No actor is set");
   await mode("Fix");

@@ -110,7 +110,7 @@ test("an apply that conflicts writes nothing, and offers markers", async () => {
   await shows(region("Work").getByRole("alert"), "app.py");
   expect(readFiles(folder)).toEqual(before);
   await button("Apply with conflict markers").click();
-  await shows(region("Work"), "1 conflict left for you to settle");
+  await shows(region("Unsettled files"), "app.py");
   expect(readFiles(folder)["app.py"]).toMatch(/<<<<<<<.*import mine.*import flask/s);
 });
 
