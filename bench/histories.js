@@ -1,4 +1,4 @@
-// Compares `import` and `rollback` with `git cherry-pick` on real history. Build first.
+// Compares `import` and `rollback`, under `merge_like_git`, with `git cherry-pick` on real history. Build first.
 import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -75,7 +75,11 @@ async function measure({ path, casesIn }, clone) {
 }
 
 // No setting of the user's may change what either side does.
-Object.assign(process.env, { GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" });
+Object.assign(process.env, {
+  GIT_CONFIG_GLOBAL: "/dev/null",
+  GIT_CONFIG_NOSYSTEM: "1",
+  REGRAFT_MERGE_LIKE_GIT: "true",
+});
 const tallies = [];
 for (const repository of readArguments()) {
   const clone = mkdtempSync(join(tmpdir(), "regraft-bench-"));

@@ -4,12 +4,14 @@ import { parseArgs } from "node:util";
 import { run } from "./support/process.js";
 
 const MEASURES = [
+  "in-place",
   "recompute",
   "history",
   "waiting",
   "rollback",
   "startup",
   "scale",
+  "search",
   "record",
   "prompt",
   "growth",

@@ -6,8 +6,8 @@ export const START_OVER = {
   fresh: "measured by a fresh run with the guidance in the goal",
 };
 
-const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const figure = (number) => (number === null ? "unknown" : number.toLocaleString("en-US"));
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
+export const figure = (number) => (number === null ? "unknown" : number.toLocaleString("en-US"));
 
 export function summarise(projects) {
   const ran = projects.filter(({ skipped }) => skipped === null);

@@ -4,23 +4,45 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { confirm } from "@clack/prompts";
 import { Halt } from "./agents.js";
-import { parseOptions } from "./options.js";
-import { PROJECTS } from "./projects/index.js";
+import { runCase } from "./cases.js";
+import { compare, keepResult, keptResults, renderComparison } from "./comparison.js";
+import { NEEDS_A_MODEL, parseOptions } from "./options.js";
+import { askRelay, RelayError } from "./relay/client.js";
 import { renderReport, summarise } from "./report.js";
 import { CommandFailed, shellIn } from "./shell.js";
+import { bundleBaseline } from "./told/bundle.js";
 import { runTrial } from "./trial.js";
 
-const { actor, project: picked, startOver, budget, jobs, json, keep, yes } = parseOptions();
-const chosen = PROJECTS.filter(({ name }) => picked?.includes(name) ?? true);
+const options = await parseOptions();
+const { relay, cases, sides, startOver, budget, json } = options;
+const actor = options.actor ?? "a model answering through a relay";
 const skips = new Map();
-for (const project of chosen) skips.set(project, await toolchainProblem(project));
 
-announce();
-if (!yes) await askToSpend();
-const report = await runAll();
-console.log(json ? JSON.stringify(report, null, 2) : renderReport(report));
-if (report.halted !== null) fail(1, `The eval halted. ${report.halted}`);
-else if (report.summary.ran === 0) fail(1, "Nothing ran. Install a toolchain that is named above.");
+if (options.report === undefined) await evaluate();
+else reportKept(options.report);
+
+async function evaluate() {
+  for (const project of options.projects) skips.set(project, await toolchainProblem(project));
+  announce();
+  if (!options.yes) await askToSpend();
+  const report = await runAll();
+  const { summary, comparison, halted } = report;
+  const parts = [
+    skips.size > 0 && sides.includes("regraft") && renderReport(report),
+    comparison.results.length > 0 && renderComparison(comparison),
+  ];
+  console.log(json ? JSON.stringify(report, null, 2) : parts.filter(Boolean).join("\n\n"));
+  if (halted !== null) fail(1, `The eval halted. ${halted}`);
+  else if (summary.ran === 0 && comparison.results.length === 0)
+    fail(1, "Nothing ran. Install a toolchain that is named above.");
+}
+
+function reportKept(folder) {
+  const comparison = compare(keptResults(folder));
+  if (comparison.results.length === 0)
+    fail(1, `${folder} holds no results. Run with --results first.`);
+  else console.log(json ? JSON.stringify(comparison, null, 2) : renderComparison(comparison));
+}
 
 function fail(status, message) {
   console.error(message);
@@ -38,13 +60,19 @@ async function toolchainProblem({ toolchain }) {
 }
 
 function announce() {
-  const names = chosen.filter((it) => skips.get(it) === null).map(({ name }) => name);
-  const commands = ["a plan", "a correction", ...(startOver === "fresh" ? ["a fresh plan"] : [])];
-  const most = (names.length * commands.length * budget * 1000).toLocaleString("en-US");
+  const projects = options.projects.filter((it) => skips.get(it) === null);
+  const names = [...projects, ...cases].map(({ name }) => name);
+  const perCase = sides.map((side) => (side === "told" ? "the baseline" : "a correction"));
+  const isFresh = startOver === "fresh" && sides.includes("regraft");
+  const perProject = ["a plan", ...perCase, ...(isFresh ? ["a fresh plan"] : [])];
+  const commands = projects.length * perProject.length + cases.length * perCase.length;
+  const most = (commands * budget * 1000).toLocaleString("en-US");
   console.error(`This spends tokens of ${actor} on: ${names.join(", ") || "nothing"}.`);
-  console.error(`Each project takes ${commands.join(", then ")}.`);
+  if (projects.length > 0) console.error(`Each project takes ${perProject.join(", then ")}.`);
+  if (cases.length > 0) console.error(`Each case takes ${perCase.join(", then ")}.`);
   console.error(`--budget ${budget} stops that at about ${most} tokens in all.`);
   console.error("The checks run the code that the actor writes, unconfined.");
+  if (!options.hasModel) console.error(`Skipping the side "told". ${NEEDS_A_MODEL}`);
   for (const [{ name }, why] of skips) if (why !== null) console.error(`Skipping ${name}. ${why}`);
 }
 
@@ -58,26 +86,39 @@ async function askToSpend() {
 
 async function runAll() {
   const folder = mkdtempSync(join(tmpdir(), "regraft-eval-"));
-  const actorFlags = ["--actor", actor, "--budget", `${budget}`];
-  if (jobs !== undefined) actorFlags.push("--jobs", `${jobs}`);
   const stop = new AbortController();
   for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(name, () => stop.abort());
-  const projects = [];
+  const [projects, results] = [[], []];
+  function record(result) {
+    results.push({ actor, ...result });
+    if (options.results !== undefined) keepResult(options.results, results.at(-1));
+  }
   let halted = null;
   try {
+    if (relay !== undefined) await askRelay(relay, "waiting");
+    const baseline = sides.includes("told") ? await bundleBaseline(folder) : null;
+    const setting = {
+      ...options,
+      folder,
+      baseline,
+      record,
+      say: console.error,
+      signal: stop.signal,
+    };
     for (const [project, skipped] of skips) {
       const { name, language } = project;
-      const say = (line) => console.error(`${name}: ${line}`);
-      const setting = { folder, actorFlags, startOver, say, signal: stop.signal };
       const trial = skipped === null ? await runTrial(project, setting) : {};
-      projects.push({ name, language, skipped, ...trial });
+      if (sides.includes("regraft")) projects.push({ name, language, skipped, ...trial });
+      else if (trial.stopped) throw new Halt(trial.stopped);
     }
+    for (const it of cases) for (const side of sides) await runCase(it, side, setting);
   } catch (error) {
-    if (!(error instanceof Halt)) throw error;
+    if (!(error instanceof Halt || error instanceof RelayError)) throw error;
     halted = error.message;
   } finally {
-    if (keep) console.error(`The projects are in ${folder}`);
+    if (options.keep) console.error(`The projects are in ${folder}`);
     else rmSync(folder, { recursive: true, force: true });
   }
-  return { actor, start_over: startOver, projects, summary: summarise(projects), halted };
+  const [summary, comparison] = [summarise(projects), compare(results)];
+  return { actor, start_over: startOver, projects, summary, comparison, halted };
 }

@@ -35,6 +35,7 @@ function callsFor(task, { areas, parts }) {
 
 async function promptsOf(shape) {
   const prompts = [];
+  let shared;
   const server = createServer(async (request, response) => {
     const { tools, messages } = await json(request);
     const texts = messages.flatMap(({ content }) =>
@@ -42,6 +43,7 @@ async function promptsOf(shape) {
     );
     const prompt = [JSON.stringify(tools), ...texts].join("");
     prompts.push(prompt);
+    shared = JSON.stringify(tools) + texts[0];
     const tool_calls = callsFor(/<task id=.*?>\n(.*)\n<\/task>/.exec(prompt)[1], shape).map(
       ([name, input], index) => ({
         ...{ index, id: `call${index}`, type: "function" },
@@ -62,13 +64,13 @@ async function promptsOf(shape) {
     "--actor",
     "openai-compatible:bench",
     "--shell",
-    "off",
+    "free",
   ];
   await promisify(execFile)(process.execPath, args, {
     cwd: repositoryOf([{ README: "" }]),
     env,
   }).finally(() => server.close());
-  return prompts;
+  return { prompts, shared };
 }
 
 function sharedStart([first, ...others]) {
@@ -81,14 +83,20 @@ function sharedStart([first, ...others]) {
 export async function* measure() {
   installPeers();
   const { countTokens } = await import("../peers/tokens.js");
-  const small = await promptsOf({ areas: 3, parts: 12 });
-  const large = await promptsOf({ areas: 27, parts: 36 });
+  const { prompts: small, shared } = await promptsOf({ areas: 3, parts: 12 });
+  const { prompts: large } = await promptsOf({ areas: 27, parts: 36 });
   if (small.length !== 40 || large.length !== 1000)
     throw new Error("A step took more than one request.");
   const [few, many] = [small, large].map((prompts) =>
     median(prompts.slice(-5).map((prompt) => countTokens(prompt))),
   );
   const stable = countTokens(sharedStart(large));
+  yield {
+    what: "Tokens of the tools and system text, which every call pays for",
+    ours: count(countTokens(shared)),
+    goal: "≤ 1,100",
+    met: countTokens(shared) <= 1100,
+  };
   yield {
     what: "Prompt tokens of a step among 1,000 decisions",
     ours: count(many),

@@ -1,7 +1,5 @@
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { atMost, medians, ms, timeOf } from "../support/figures.js";
-import { agents, newFolder, plan } from "../support/process.js";
+import { agents, peakMegabytes, plan } from "../support/process.js";
 import { pathOf, repositoryOf } from "../support/repositories.js";
 
 /** A plan in which each decision adds a file, and a dry run of the one in its middle. */
@@ -13,13 +11,6 @@ function dryRunAmong(size) {
   plan(cwd, "import", `HEAD~${size}..HEAD`);
   return (env) =>
     agents({ cwd, env }, "plan", "correct", `DEC-${size / 2}`, "-g", "x", "--dry-run");
-}
-
-function peakMegabytes(command) {
-  const file = join(newFolder(), "peak");
-  const report = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)));`;
-  command({ NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(report)}` });
-  return Math.round(Number(readFileSync(file)) / 1024);
 }
 
 export function* measure({ runs }) {

@@ -1,6 +1,6 @@
 // Real processes, in a temporary folder and with none of the caller's settings or keys.
 import { spawnSync } from "node:child_process";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
@@ -41,4 +41,12 @@ export function copyOf(folder) {
   const copy = newFolder();
   run(".", "cp", "-a", `${folder}/.`, copy);
   return copy;
+}
+
+/** `command` must run Node with the variables that it is given. */
+export function peakMegabytes(command) {
+  const file = join(newFolder(), "peak");
+  const report = `import fs from "node:fs"; process.on("exit", () => fs.writeFileSync(${JSON.stringify(file)}, String(process.resourceUsage().maxRSS)));`;
+  command({ NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(report)}` });
+  return Math.round(Number(readFileSync(file)) / 1024);
 }
