@@ -1,5 +1,5 @@
 import { LoaderCircle, Play } from "lucide-react";
-import type { Preview } from "../../src/server/api.js";
+import { chosenForecast } from "../../src/domain/correction/forecast.js";
 import type { Draft } from "../data/draft.js";
 import { useScene } from "../data/scene.js";
 import { Button } from "../parts/button.js";
@@ -21,7 +21,7 @@ export function RunBar({ draft, whyNot, onRun }: Props) {
   return (
     <footer className="run">
       <p role="status">
-        {report && <b>{forecastWords(forecastOf(report))}</b>}
+        {report && <b>{forecastWords(chosenForecast(report))}</b>}
         {report?.check === null && <span className="tag pending">will not be checked</span>}
         {!report && preview.isFetching && (
           <>
@@ -40,10 +40,4 @@ export function RunBar({ draft, whyNot, onRun }: Props) {
       </small>
     </footer>
   );
-}
-
-/** An `append` has no strategy, and is one step. */
-function forecastOf({ strategy, forecasts, impact }: Preview) {
-  const { estimated_cost: cost, estimated_cost_usd: cost_usd } = impact;
-  return (strategy && forecasts[strategy]) ?? { steps: 1, reviews: 0, cost, cost_usd };
 }

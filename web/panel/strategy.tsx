@@ -1,7 +1,7 @@
 import { useMemo, useState } from "react";
 import type { Forecast } from "../../src/domain/correction/correction.js";
+import { spendingWords } from "../../src/domain/correction/forecast.js";
 import { STRATEGIES } from "../../src/domain/correction/modes.js";
-import { counted } from "../../src/domain/text.js";
 import { useActions } from "../data/actions.js";
 import { type Draft, EDITS } from "../data/draft.js";
 import { useScene } from "../data/scene.js";
@@ -16,10 +16,8 @@ const MAX_OPTION_LENGTH = 80;
 /** Thousands of options hold the form up, so the rest come when the list gets the focus. */
 const FIRST_OPTIONS = 30;
 
-export function forecastWords({ steps, reviews, cost, cost_usd }: Forecast): string {
-  if (steps === 0) return "Free: no actor runs";
-  const calls = counted(steps, "step") + (reviews > 0 ? ` and ${counted(reviews, "review")}` : "");
-  return `${calls}, ${cost === null ? "of unknown cost" : `about ${costWords(cost, cost_usd)}`}`;
+export function forecastWords(forecast: Forecast): string {
+  return forecast.steps === 0 ? "Free: no actor runs" : spendingWords(forecast, costWords);
 }
 
 /** How the correction is made: by either strategy, or from work that is done already. */

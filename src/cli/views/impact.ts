@@ -1,4 +1,5 @@
 import type { Forecast } from "../../domain/correction/correction.js";
+import { chosenForecast, spendingWords } from "../../domain/correction/forecast.js";
 import { MODE_WORDS } from "../../domain/correction/modes.js";
 import { reasonWords } from "../../domain/decision/links.js";
 import { placeLines } from "../../domain/in-place/words.js";
@@ -120,19 +121,9 @@ function wordsFor({ mode, strategy, used_files }: CorrectionDryRunReport) {
 }
 
 /** The strategy with its forecast, and then the other one's. */
-function costFields({
-  strategy,
-  strategy_reason,
-  forecasts,
-  impact,
-}: CorrectionDryRunReport): [string, string | false][] {
-  const { estimated_cost: cost, estimated_cost_usd: cost_usd, review_decisions } = impact;
-  const own = (strategy && forecasts[strategy]) ?? {
-    steps: 1,
-    reviews: review_decisions.length,
-    cost,
-    cost_usd,
-  };
+function costFields(report: CorrectionDryRunReport): [string, string | false][] {
+  const { strategy, strategy_reason, forecasts } = report;
+  const own = chosenForecast(report);
   const other = strategy === "in-place" ? "rebuild" : "in-place";
   const alternative = forecasts[other];
   return [
@@ -147,10 +138,8 @@ function costFields({
   ];
 }
 
-function forecastWords({ steps, reviews, cost, cost_usd }: Forecast): string {
-  if (steps === 0) return "none: no actor runs";
-  const calls = counted(steps, "step") + (reviews > 0 ? ` and ${counted(reviews, "review")}` : "");
-  return `${calls}, ${cost === null ? "of unknown cost" : `about ${costWords(cost, cost_usd)}`}`;
+function forecastWords(forecast: Forecast): string {
+  return forecast.steps === 0 ? "none: no actor runs" : spendingWords(forecast, costWords);
 }
 
 function mark(report: CorrectionDryRunReport, tree: readonly Decision[]): Marked[] {
