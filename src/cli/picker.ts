@@ -2,7 +2,7 @@ import { autocomplete, isCancel, type Option, select, text } from "@clack/prompt
 import { type CorrectionMode, MODE_WORDS } from "../domain/correction/modes.js";
 import { isOutside } from "../domain/decision/decision.js";
 import { interrupted, ValueError } from "../domain/errors.js";
-import { MOST_FOUND, placeWords } from "../domain/search/found.js";
+import { MOST_FOUND, matchElsewhere, placeWords } from "../domain/search/found.js";
 import { MAX_GUIDANCE_LENGTH } from "../domain/text.js";
 import type { Decision, FoundDecision, PlanService } from "../index.js";
 import type { Cli } from "./context.js";
@@ -92,9 +92,8 @@ function choiceWords({ task, choice }: Decision, room: number): string {
   return choice === task ? "" : fit(` → ${oneLine(choice ?? "")}`, Math.floor(room / 3));
 }
 
-/** Where it matched, unless that is the task or the choice, which the row shows anyway. */
 function matchWords(found: FoundDecision, room: number): string {
-  const match = found.matches.find(({ field }) => !["id", "task", "choice"].includes(field));
+  const match = matchElsewhere(found.matches);
   if (!match) return choiceWords(found, room);
   return fit(` · ${oneLine(`${placeWords(match)}: ${match.text}`)}`, Math.floor(room * 0.6));
 }

@@ -1,5 +1,5 @@
 import { type ComponentProps, memo } from "react";
-import { placeWords, type SearchMatch } from "../../src/domain/search/found.js";
+import { matchElsewhere, placeWords, type SearchMatch } from "../../src/domain/search/found.js";
 import { counted, listed } from "../../src/domain/text.js";
 import type { JobStep } from "../../src/server/api.js";
 import { useActions } from "../data/actions.js";
@@ -70,7 +70,7 @@ export const TreeRow = memo(function TreeRow({ row, top, mark, state, matches = 
     depth > MAX_INDENT && `depth ${depth}`,
     isCollapsed && `${figure(below)} more${reachedBelow > 0 ? `, ${reachedBelow} reached` : ""}`,
   ].filter((tag) => typeof tag === "string");
-  const elsewhere = matches.find(({ field }) => !["id", "task", "choice"].includes(field));
+  const elsewhere = matchElsewhere(matches);
   // The choice of a commit, or of a record that names none, only repeats its task.
   const summary = choice === task ? listed(files, 3) : choice;
 

@@ -40,6 +40,11 @@ export function placeWords({ field, path }: SearchMatch): string {
   return path === null ? field : `added to ${path}`;
 }
 
+/** The best match outside the ID, the task and the choice, which a row shows anyway. */
+export function matchElsewhere(matches: readonly SearchMatch[]): SearchMatch | undefined {
+  return matches.find(({ field }) => !["id", "task", "choice"].includes(field));
+}
+
 /** Splits text so that each piece at an odd index is one of these words. */
 export function splitAtWords(text: string, words: readonly string[]): string[] {
   if (words.length === 0) return [text];
