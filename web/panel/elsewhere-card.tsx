@@ -7,6 +7,7 @@ import { FailureNote } from "../parts/note.js";
 import { CardHead } from "../parts/section.js";
 import { modeWord } from "../parts/words.js";
 import { Steps } from "./steps.js";
+import { Subject } from "./subject.js";
 
 /** A correction that another process runs: a command, an agent or another server. */
 export function ElsewhereCard({ entry }: { entry: CorrectionEntry }) {
@@ -17,12 +18,10 @@ export function ElsewhereCard({ entry }: { entry: CorrectionEntry }) {
         <LoaderCircle className="spin" aria-hidden />
         Correcting elsewhere…
       </CardHead>
-      <p className="subject">
-        <span>{entry.guidance}</span>
-        <small>
-          {modeWord(entry.mode)} {entry.target_decision_id}
-        </small>
-      </p>
+      <Subject
+        guidance={entry.guidance}
+        facts={[`${modeWord(entry.mode)} ${entry.target_decision_id}`]}
+      />
       {error ? <FailureNote failure={failureIn(error)} /> : progress && <Steps job={progress} />}
       <small>
         {entry.status !== "executing" && "It has not begun, and may be waiting to be confirmed. "}

@@ -12,6 +12,7 @@ import { CardHead, Section } from "../parts/section.js";
 import { CHECK_WORDS, costWords, modeWord, timeWords } from "../parts/words.js";
 import { standingOf } from "../shell/history.js";
 import { Caveats, Touched } from "./result.js";
+import { Subject } from "./subject.js";
 
 type AttemptRecord = CorrectionEntry["attempts"][number];
 
@@ -36,10 +37,7 @@ export function EntryCard({ entry }: { entry: CorrectionEntry }) {
         <Icon className={tone} aria-hidden />
         {modeWord(mode)} {target_decision_id}
       </CardHead>
-      <p className="subject">
-        <span>{entry.guidance}</span>
-        <small>{facts.filter(Boolean).join(" · ")}</small>
-      </p>
+      <Subject guidance={entry.guidance} facts={facts} />
       <div className="actions">
         {complete && (
           <Button

@@ -15,6 +15,7 @@ import { FilesOutcome } from "./files-outcome.js";
 import { JobFailure } from "./job-failure.js";
 import { Caveats, Touched } from "./result.js";
 import { Steps } from "./steps.js";
+import { Subject } from "./subject.js";
 
 const CORRECTION = { running: "Correcting", done: "Corrected", noun: "The correction" };
 const TITLES: Record<JobKind, typeof CORRECTION> = {
@@ -70,14 +71,14 @@ export function JobCard({ job }: { job: Job }) {
         <Icon className={tone} aria-hidden />
         {title}
       </CardHead>
-      <Subject job={job} />
+      <JobSubject job={job} />
       {isEnded ? <Ended job={job} /> : <Running job={job} />}
     </section>
   );
 }
 
 /** The correction that is made, undone or restored. */
-function Subject({ job: { report, result, correction_id, outcome } }: { job: Job }) {
+function JobSubject({ job: { report, result, correction_id, outcome } }: { job: Job }) {
   const { corrections } = useScene();
   const named = corrections.find((it) => correction_id && it.correction_id === correction_id);
   const subject = report ?? named;
@@ -91,12 +92,7 @@ function Subject({ job: { report, result, correction_id, outcome } }: { job: Job
     done && done.cost !== null && costWords(done.cost, done.cost_usd),
     done && CHECK_WORDS[done.verify],
   ];
-  return (
-    <p className="subject">
-      <span>{subject.guidance}</span>
-      <small>{facts.filter(Boolean).join(" · ")}</small>
-    </p>
-  );
+  return <Subject guidance={subject.guidance} facts={facts} />;
 }
 
 function Running({ job }: { job: Job }) {

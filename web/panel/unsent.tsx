@@ -7,6 +7,7 @@ import { Button } from "../parts/button.js";
 import { CardHead } from "../parts/section.js";
 import { modeWord } from "../parts/words.js";
 import { focusOn } from "../shell/shortcuts.js";
+import { Subject } from "./subject.js";
 
 /** The guidance that was typed for this plan and then left, until it is run or discarded. */
 export function Unsent() {
@@ -27,12 +28,7 @@ export function Unsent() {
       <CardHead>Unsent guidance</CardHead>
       {drafts.map((draft) => (
         <fieldset key={draft.guidance} className="section" aria-label={draft.guidance}>
-          <p className="subject">
-            <span>{draft.guidance}</span>
-            <small>
-              {modeWord(draft.mode)} {draft.target}
-            </small>
-          </p>
+          <Subject guidance={draft.guidance} facts={[`${modeWord(draft.mode)} ${draft.target}`]} />
           <div className="actions">
             <Button icon={Pencil} onClick={() => begin(draft)}>
               Continue
