@@ -244,7 +244,7 @@ function defineCorrecting(plan: Command, define: Define): void {
       "<correction>",
       "its ID",
     ),
-    from(() => import("./commands/correct.js"))("cancel"),
+    correcting("cancel"),
   );
 
   const undo = onPlan(plan, "undo", "take the last correction back, keeping later work");
