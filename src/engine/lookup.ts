@@ -38,8 +38,9 @@ export async function findPlan(engine: Engine, ref?: string): Promise<FoundPlan>
 
 /** A plan that has arrived is the default until one that was made here changes. */
 export async function defaultPlanId(engine: Engine): Promise<string | undefined> {
-  const own = await ownPlanId(engine);
-  const received = await receivedRoots(engine);
+  const active = await activeRoots(engine);
+  const own = await ownAmong(engine, active);
+  const received = receivedAmong(active);
   // Another version of a plan does not take that plan's place.
   const latest = received.findLast(({ diverged_from }) => !diverged_from);
   if (!latest || !own) return own ?? (latest ?? received.at(-1))?.id;
@@ -52,14 +53,17 @@ export async function defaultPlanId(engine: Engine): Promise<string | undefined>
  * in the user's own plan, and in those that have arrived, the latest first.
  */
 export async function plansBeside(engine: Engine, { root }: FoundPlan): Promise<FoundPlan[]> {
-  const received = (await receivedRoots(engine)).map(({ id }) => id).reverse();
-  const ids = received.length > 0 ? [await ownPlanId(engine), ...received] : [];
+  const active = await activeRoots(engine);
+  const received = receivedAmong(active)
+    .map(({ id }) => id)
+    .reverse();
+  const ids = received.length > 0 ? [await ownAmong(engine, active), ...received] : [];
   return Promise.all(ids.flatMap((id) => (id && id !== root.id ? findPlan(engine, id) : [])));
 }
 
 /** In the order in which they arrived. */
-async function receivedRoots(engine: Engine): Promise<Root[]> {
-  return (await activeRoots(engine))
+function receivedAmong(active: readonly Root[]): Root[] {
+  return active
     .filter(({ received_at }) => received_at)
     .sort((a, b) => Number(a.received_at) - Number(b.received_at));
 }
@@ -72,7 +76,11 @@ async function activeRoots({ store, location }: Engine): Promise<Root[]> {
 
 /** The latest active plan that was made in this folder. */
 export async function ownPlanId(engine: Engine): Promise<string | undefined> {
-  const roots = (await activeRoots(engine)).filter(({ received_at }) => !received_at);
+  return ownAmong(engine, await activeRoots(engine));
+}
+
+async function ownAmong(engine: Engine, active: readonly Root[]): Promise<string | undefined> {
+  const roots = active.filter(({ received_at }) => !received_at);
   const recorded = roots.at(-1)?.origin === "recorded" ? await recordedPlan(engine) : undefined;
   return roots.findLast(({ id, origin }) => origin !== "recorded" || id === recorded?.id)?.id;
 }
