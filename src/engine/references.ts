@@ -49,9 +49,9 @@ export async function decisionIdOf(engine: Engine, ref: string, planRef?: string
   const turn = /^turn[:\s]\s*(\d+)$/i.exec(name)?.[1];
   const [, path, line] = (!turn && /^(.+):(\d+)$/s.exec(name)) || [];
   if (path) return writerOfLine(engine, found, planRef, path, Number(line));
-  const graph = await newestGraph(engine, found.root.id);
-  if (name.toLowerCase() === "last") return lastToChangeFiles(graph, found);
-  if (turn) return turnNumbered(graph, found, Number(turn));
+  if (name.toLowerCase() === "last")
+    return lastToChangeFiles(await newestGraph(engine, found.root.id), found);
+  if (turn) return turnNumbered(await newestGraph(engine, found.root.id), found, Number(turn));
   return ofCommit(
     engine,
     found,
