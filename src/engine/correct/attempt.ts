@@ -32,7 +32,6 @@ export interface Attempt {
   session: Session;
   request: CorrectionRequest;
   strategy: Strategy | null;
-  markers?: boolean;
 }
 
 /** Moves a correction to `executing` with a new attempt. Null if it was cancelled meanwhile. */
@@ -91,7 +90,7 @@ async function carryOut(
     if (missingSetup) throw missingSetup;
     const { first, removed_names } = inPlace
       ? await (await import("../in-place/correct.js")).correctInPlace(work, analysis, inPlace)
-      : { first: await rebuild(work, analysis, attempt.markers), removed_names: undefined };
+      : { first: await rebuild(work, analysis), removed_names: undefined };
     if (session.signal.aborted) throw interrupted();
 
     const gone = new Set(
@@ -133,10 +132,10 @@ async function carryOut(
   }
 }
 
-async function rebuild(work: Work, analysis: Analysis, markers?: boolean): Promise<string> {
+async function rebuild(work: Work, analysis: Analysis): Promise<string> {
   const { engine, session, draft, findings } = work;
   const before = draft.tree;
-  const first = await recompute({ ...work, analysis, pending: new Map(), markers });
+  const first = await recompute({ ...work, analysis, pending: new Map() });
   const returned = await findReturned(engine, draft.root.id, () =>
     engine.files.trees.diff(before, draft.tree),
   );

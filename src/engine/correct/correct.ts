@@ -57,14 +57,7 @@ export async function correct(
     const id = await store.write((tx) => beginAttempt(tx, prepared));
     if (id === null) return cancelledResult({ ...request, strategy: correction.strategy });
 
-    const attempt = {
-      id,
-      engine,
-      session,
-      request,
-      strategy: correction.strategy,
-      markers: options.markers,
-    };
+    const attempt = { id, engine, session, request, strategy: correction.strategy };
     return analysis instanceof RegraftError ? fail(attempt, analysis) : execute(attempt, analysis);
   });
 }
@@ -117,18 +110,8 @@ export async function retry(
       await moveCorrection(tx, correction_id, "analyzing");
       return present(await beginAttempt(tx, analysis), "a new attempt");
     });
-    const result = await execute(
-      {
-        id,
-        engine,
-        session,
-        request,
-        strategy: fresh.correction.strategy,
-        markers: options.markers,
-      },
-      analysis,
-      cache,
-    );
+    const attempt = { id, engine, session, request, strategy: fresh.correction.strategy };
+    const result = await execute(attempt, analysis, cache);
     return { result, apply: options.apply };
   });
 }

@@ -22,8 +22,6 @@ export interface CorrectionWork extends Work {
   readonly analysis: Analysis;
   /** Steps that have not run yet. They stay out of the schedule until `ordering.ts` lets them in. */
   readonly pending: Map<string, PendingStep>;
-  /** With no actor to ask, the user's own edits that do not merge get conflict markers. */
-  readonly markers?: boolean;
 }
 
 /** Each gives the decision that takes the target's place, or for `append` its new child. */

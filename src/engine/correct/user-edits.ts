@@ -44,7 +44,7 @@ export async function mergeUserEdits(work: CorrectionWork): Promise<void> {
       (file ? marked : whole).push(path);
       return file ?? users;
     });
-    if (work.markers)
+    if (work.analysis.options.flags?.markers)
       ({ made, left } = await replay(start, await joinEdits(edits, merge), withMarkers));
     if (left.length > 0) {
       throw new RegraftError(
