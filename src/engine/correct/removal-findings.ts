@@ -5,9 +5,16 @@ import { type Removal, unmergedPaths } from "../../domain/correction/removal.js"
 import { type BrokenImport, leftProseWarning } from "../../domain/correction/warnings.js";
 import { type DecisionRecord, isOutside } from "../../domain/decision/decision.js";
 import type { LeftProse } from "../../domain/rebase/prose.js";
+import type { Trees } from "../../files/git/trees.js";
 import { firstChanges } from "../../store/decisions.js";
 import type { Draft } from "../draft.js";
 import type { Engine } from "../engine.js";
+
+/** Looks a file up in a tree, with `pending` put in. */
+function filesWith(trees: Trees, tree: string, pending: ReadonlyMap<string, FileState | null>) {
+  return async (path: string): Promise<FileState | null> =>
+    pending.has(path) ? (pending.get(path) ?? null) : trees.fileAt(tree, path);
+}
 
 /** Prose, generated files and edits of the user's that are in the way have warnings of their own. */
 export async function checkOutcome(
@@ -24,8 +31,7 @@ export async function checkOutcome(
     target: target.id,
     work: work.filter(({ path }) => !named.has(path) && !isGenerated(path)),
     staying: graph.live().filter(({ id }) => !removal.removed.has(id)),
-    fileAfter: async (path: string) =>
-      removal.files.has(path) ? (removal.files.get(path) ?? null) : files.trees.fileAt(tree, path),
+    fileAfter: filesWith(files.trees, tree, removal.files),
     changesFiles: removal.files.size + named.size > 0,
   };
   return (await import("../../domain/ownership/outcome.js")).outcomeWarnings(
@@ -43,8 +49,7 @@ export async function proseWarnings(
 ): Promise<string[]> {
   if (left.length === 0) return [];
   const { linesLeft, renamedTo } = await import("../../domain/rebase/prose.js");
-  const fileAt = (path: string) =>
-    pending.has(path) ? pending.get(path) : trees.fileAt(draft.tree, path);
+  const fileAt = filesWith(trees, draft.tree, pending);
   const found = new Map<string, number[]>();
   for (const prose of left) {
     let { path } = prose;
@@ -77,11 +82,10 @@ export async function brokenImports(
   );
 
   const importsOf = await (await import("../mentions.js")).importReader(files, tree);
+  const fileAt = filesWith(files.trees, tree, removal.files);
   const broken: BrokenImport[] = [];
   for (const path of new Set(paths)) {
-    const file = removal.files.has(path)
-      ? removal.files.get(path)
-      : await files.trees.fileAt(tree, path);
+    const file = await fileAt(path);
     const imported = file ? (await importsOf(path, file)).filter(isGone) : [];
     if (imported.length > 0) broken.push({ path, imported });
   }
