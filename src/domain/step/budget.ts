@@ -29,9 +29,8 @@ export interface Cost {
   cost_usd: number | null;
 }
 
-/** `share` scales it, as for a mean. */
-export function costOf(usage: Usage | null, share = 1): Cost {
-  const rounded = (value: number) => Number((value * share).toFixed(6));
+export function costOf(usage: Usage | null): Cost {
+  const rounded = (value: number) => Number(value.toFixed(6));
   return {
     cost: usage && rounded(creditsOf(usage)),
     cost_usd: usage?.usd === undefined ? null : rounded(usage.usd),
