@@ -490,9 +490,7 @@ export class Draft {
     );
     const written = changes.filter(({ path }) => !this.isGenerated(path));
     const { fromEarlier, ...own } = await (await this.#mentions).find(id, written, tree);
-    for (const [earlier, gained] of fromEarlier) {
-      graph.update(earlier, { links: distinctLinks([...graph.get(earlier).links, ...gained]) });
-    }
+    for (const [earlier, gained] of fromEarlier) this.addLinks(earlier, gained);
     return own;
   }
 }

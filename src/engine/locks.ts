@@ -114,15 +114,11 @@ const BUSY = {
 };
 
 async function withObjectsLock<T>(
-  { location }: Engine,
+  engine: Engine,
   kind: keyof typeof BUSY,
   work: () => Promise<T>,
 ): Promise<T> {
-  const lock = await awaitLock(
-    join(location.storeDir, "locks", "objects"),
-    kind,
-    OBJECTS_WAIT_MS[kind],
-  );
+  const lock = await awaitLock(lockFile(engine, "objects"), kind, OBJECTS_WAIT_MS[kind]);
   if (!lock) throw new RegraftError("plan_busy", BUSY[kind]);
   try {
     return await work();

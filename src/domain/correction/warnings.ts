@@ -4,9 +4,9 @@ import { pathsOf } from "../change.js";
 import { isFromGit } from "../decision/decision.js";
 import type { DecisionGraph } from "../decision/graph.js";
 import { type ImpactReason, linkTargets, reasonWords } from "../decision/links.js";
-import { isLockfile } from "../paths.js";
+import { isLockfile, nameOf } from "../paths.js";
 import { INTERRUPTED } from "../recording.js";
-import { counted, listed, shellWord } from "../text.js";
+import { counted, listed, settingCommand } from "../text.js";
 import type { Scope } from "./impact.js";
 import { type Removal, unmergedPaths } from "./removal.js";
 
@@ -28,14 +28,14 @@ export function lockfileAdvice(graph: DecisionGraph, { reasons, removal }: Scope
       removal?.removed.has(to),
     );
     if (link !== "conflict" || isDeclared || !paths.every(isLockfile)) return false;
-    for (const path of paths) lockfiles.add(path.slice(path.lastIndexOf("/") + 1));
+    for (const path of paths) lockfiles.add(nameOf(path));
     return true;
   });
   if (pulled.length === 0) return [];
   const ids = listed(pulled.map(({ decision_id }) => decision_id));
-  const names = shellWord([...lockfiles].join(","));
+  const command = settingCommand("generated", [...lockfiles].join(","));
   return [
-    `Only a lockfile pulls in ${ids}. To have it rebuilt instead, run \`agents config set generated ${names}\` and \`agents config set regenerate COMMAND\`.`,
+    `Only a lockfile pulls in ${ids}. To have it rebuilt instead, run \`${command}\` and \`agents config set regenerate COMMAND\`.`,
   ];
 }
 
