@@ -45,6 +45,7 @@ export class FileHistory {
   /** For each path that has changed since the first marked decision, oldest first. */
   readonly versions = new Map<string, Version[]>();
   readonly #weaves = new Map<string, Promise<Weave | null>>();
+  #markedPaths: Promise<ReadonlySet<string>> | undefined;
 
   /** `decisions` are live, and in order. */
   constructor(decisions: readonly DecisionRecord[], marked: ReadonlySet<string>, texts: Texts) {
@@ -68,7 +69,12 @@ export class FileHistory {
   }
 
   /** The paths that the marked decisions changed, and all that those have been renamed to. */
-  async markedPaths(): Promise<Set<string>> {
+  markedPaths(): Promise<ReadonlySet<string>> {
+    this.#markedPaths ??= this.#findMarkedPaths();
+    return this.#markedPaths;
+  }
+
+  async #findMarkedPaths(): Promise<Set<string>> {
     const paths = new Set<string>();
     for (const [at, { changes }] of this.decisions.entries()) {
       if (this.isMarked(at)) for (const { path } of changes) paths.add(path);
@@ -156,10 +162,14 @@ export async function findRenames(
   const renames = new Map<string, string>();
   for (const { path, file } of added) {
     let [from, best] = [byBytes.get(file.oid), 0.5];
-    for (const old of from === undefined ? compared : []) {
-      const [was, now] = await Promise.all([linesIn(old.file), linesIn(file)]);
-      const share = [...was].filter((line) => now.has(line)).length / Math.max(was.size, now.size);
-      if (share >= best) [from, best] = [old.path, share];
+    if (from === undefined && compared.length > 0) {
+      const now = await linesIn(file);
+      for (const old of compared) {
+        const was = await linesIn(old.file);
+        const shared = [...was].filter((line) => now.has(line));
+        const share = shared.length / Math.max(was.size, now.size);
+        if (share >= best) [from, best] = [old.path, share];
+      }
     }
     if (from !== undefined) renames.set(path, from);
   }
