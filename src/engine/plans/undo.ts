@@ -1,7 +1,7 @@
 // Undo and redo. Both are one operation: it turns one revision back into another, and rebases the
 // work that was done since.
 
-import { pathsOf } from "../../domain/change.js";
+import { pathsOf, reversed } from "../../domain/change.js";
 import type { UndoResult } from "../../domain/correction/correction.js";
 import { leavesStandIn } from "../../domain/correction/modes.js";
 import { outcomeOf, statusesOf } from "../../domain/correction/outcome.js";
@@ -147,14 +147,9 @@ async function reverseUsedWork({ store, files }: Engine, draft: Draft, id: strin
   const used = draft.graph.live().filter((it) => correction?.use.includes(it.id));
   const [first] = used;
   if (!first) return;
-  const reversed = used
-    .toReversed()
-    .flatMap(({ changes }) =>
-      changes.map(({ path, before, after }) => ({ path, before: after, after: before })),
-    );
   const { made, left } = await replay(
     await files.trees.list(draft.tree),
-    reversed,
+    used.toReversed().flatMap(({ changes }) => reversed(changes)),
     files.merger.merge,
   );
   if (left.length > 0) {
