@@ -38,9 +38,9 @@ import type {
   UndoOptions,
 } from "../options.js";
 import { locateDecision } from "../references.js";
-import { archivePlan } from "./archive.js";
+import { archivePlan, deletePlan } from "./archive.js";
 import { thenApply } from "./auto-apply.js";
-import { describeTree, listLog } from "./queries.js";
+import { describeTree, exportPlan, listLog } from "./queries.js";
 import { describeAllPlans, describePlan } from "./status.js";
 
 /** @internal The plan that a check would be for, named by itself or by one of its decisions. */
@@ -197,7 +197,7 @@ export class PlanService {
 
   /** All of a plan's decisions, superseded ones too, with its audit trail. */
   async export(plan_id?: string): Promise<PlanExport> {
-    return (await import("./queries.js")).exportPlan(this.#engine, plan_id);
+    return exportPlan(this.#engine, plan_id);
   }
 
   /** Writes a whole plan, with the contents of its files, to one file. */
@@ -269,7 +269,7 @@ export class PlanService {
 
   /** Erases an archived plan, with its decisions and its audit trail. */
   async delete(plan_id: string): Promise<Plan> {
-    return (await import("./archive.js")).deletePlan(this.#engine, plan_id);
+    return deletePlan(this.#engine, plan_id);
   }
 
   archive(plan_id?: string): Promise<Plan> {
