@@ -12,7 +12,13 @@ import { byPath, type Change, sameFile } from "../change.js";
 import { isFromGit, isOutside } from "../decision/decision.js";
 import type { DecisionGraph } from "../decision/graph.js";
 import { present } from "../errors.js";
-import { findRenames, readEach, type Texts, type Version } from "../in-place/history.js";
+import {
+  type CellTexts,
+  findRenames,
+  readEach,
+  type Texts,
+  type Version,
+} from "../in-place/history.js";
 import { isNotebookPath } from "../paths.js";
 import { readLines } from "../rebase/texts.js";
 import { asLines, FileReturns, type FileTexts, type Step } from "./file-returns.js";
@@ -28,6 +34,8 @@ export class Returns {
   readonly #versions = new Map<string, Version[]>();
   readonly #read = new Map<string, Promise<FileReturns>>();
   readonly #shares = new Map<string, number>();
+  /** The notebook that was read last. No more are kept, since each holds all of its versions. */
+  #notebook: { path: string; cells: CellTexts | null } | undefined;
 
   /** `steps` are live, and in order. */
   constructor(steps: readonly Step[], texts: Texts) {
@@ -175,8 +183,11 @@ export class Returns {
   /** A notebook is followed by the lines of its cells, since a mix of its JSON's lines is not valid. */
   async #textsFor(versions: readonly Version[]): Promise<FileTexts> {
     const { path, before } = present(versions[0], "a version");
+    if (!isNotebookPath(path)) return this.#texts;
     const files = [before, ...versions.map(({ after }) => after)].filter((it) => it !== null);
-    const cells = isNotebookPath(path) && (await this.#texts.notebooks.asCells(path, files));
+    if (this.#notebook?.path !== path)
+      this.#notebook = { path, cells: await this.#texts.notebooks.asCells(path, files) };
+    const { cells } = this.#notebook;
     if (!cells) return this.#texts;
     return {
       read: async (file) => cells.read(file),
