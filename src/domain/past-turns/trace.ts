@@ -5,7 +5,16 @@
 //          └─ replayed ─┘   └─ unmade ─┘           `?` is what a shell command did
 
 import type { Keep, Kept, PastEdit } from "./past-turn.js";
-import { forced, made, restored, shows, type Text, unmade, type Versions } from "./tool-edit.js";
+import {
+  forced,
+  made,
+  restored,
+  shows,
+  type Text,
+  type ToolEdit,
+  unmade,
+  type Versions,
+} from "./tool-edit.js";
 
 /** The file as HEAD had it from some time on. */
 export interface Committed {
@@ -87,8 +96,9 @@ async function replay({ start, commits, edits }: FileEvidence, keep: Keep) {
     const texts = (isNewer ? [committed, text] : [text, committed]).filter(
       (it) => it !== undefined,
     );
-    const found = replayOn(texts, past);
-    const { before, after: whole } = past.edit();
+    const edit = past.edit();
+    const found = replayOn(texts, edit);
+    const { before, after: whole } = edit;
     const isAnchored = before !== undefined || whole !== undefined;
     isStale = !found?.isExact || (isStale && !isAnchored);
     replayed.push(found && { versions: keep(found.versions), isExact: !isStale });
@@ -102,12 +112,11 @@ async function replay({ start, commits, edits }: FileEvidence, keep: Keep) {
 /** `texts` are what the file may have held, the likeliest first. */
 function replayOn(
   texts: readonly Text[],
-  past: PastEdit,
+  edit: ToolEdit,
 ): { versions: Versions; isExact: boolean } | undefined {
-  const edit = past.edit();
   const { before, after } = edit;
   if (after !== undefined) {
-    const known = before !== undefined ? before : overwritten(texts, past, after);
+    const known = before !== undefined ? before : overwritten(texts, edit, after);
     return known === undefined ? undefined : { versions: { before: known, after }, isExact: true };
   }
   for (const exactly of [true, false]) {
@@ -125,8 +134,7 @@ function replayOn(
 }
 
 /** What a file held before it was written whole, or deleted. */
-function overwritten(texts: readonly Text[], past: PastEdit, after: Text): Text | undefined {
-  const edit = past.edit();
+function overwritten(texts: readonly Text[], edit: ToolEdit, after: Text): Text | undefined {
   if (edit.hunks)
     return texts.find((text) => text && made(edit, text, true) === after) ?? unmade(edit, after);
   return edit.adds ? (texts[0] ?? null) : texts.find((text) => text !== null);
