@@ -12,6 +12,7 @@ import { type Step, UNCOMMITTED } from "../../../domain/branch/versions.js";
 import { type Change, changesBetween, type FileState, pathsOf } from "../../../domain/change.js";
 import { type DecisionRecord, isFromGit, isOutside } from "../../../domain/decision/decision.js";
 import type { DecisionGraph } from "../../../domain/decision/graph.js";
+import { isLeftOut } from "../../../domain/left-out.js";
 import { Returns } from "../../../domain/ownership/returns.js";
 import { isVersionControlPath } from "../../../domain/paths.js";
 import { History } from "../../../domain/plan/revisions.js";
@@ -91,8 +92,6 @@ export async function readPlanWork(
   const wasUncommitted = ({ path, before }: Change) => !lacksStart || (!before && newest.has(path));
   const atStart = toBase.filter(wasUncommitted);
   const { dirty, ignored } = await statusOf(exchange.git);
-  const isIgnored = (path: string) =>
-    ignored.some((it) => (it.endsWith("/") ? path.startsWith(it) : path === it));
   const corrected = new Set(rewrites.flatMap((it) => [...it.paths]));
   const worked = new Set(
     histories.flat().flatMap((it) => (isOutside(it) ? [] : pathsOf(it.changes))),
@@ -108,7 +107,7 @@ export async function readPlanWork(
       (path) =>
         !isVersionControlPath(path) &&
         !(isOfFolder && isInSubmodule(path, committed)) &&
-        !(followsFolder && isIgnored(path)),
+        !(followsFolder && isLeftOut(path, ignored)),
     ),
   );
 
