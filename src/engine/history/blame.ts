@@ -13,6 +13,7 @@ import { traceLines } from "../../files/merge/blame.js";
 import { GITLINK } from "../../files/modes.js";
 import { FolderReader } from "../../files/snapshot/reader.js";
 import { unlessMissing } from "../../system/errno.js";
+import { isInside } from "../../system/paths.js";
 import { Draft } from "../draft.js";
 import type { Engine } from "../engine.js";
 import { type FoundPlan, findPlan, plansBeside } from "../lookup.js";
@@ -123,8 +124,8 @@ async function blameIn(
 }
 
 function pathInFolder(root: string, file: string): string {
-  const path = relative(root, withRealFolders(file));
-  if (path !== ".." && !path.startsWith("../")) return path;
+  const real = withRealFolders(file);
+  if (isInside(root, real)) return relative(root, real);
   throw new ValueError(`${file} is outside the project's folder, ${root}.`, {
     code: "unknown_file",
   });
