@@ -36,8 +36,7 @@ export async function movesBetween(
         [...new Set(ids)].filter((id) => id !== null),
       )
     ).filter((id) => id !== null);
-  const [[old], known, heads, entries] = await Promise.all([
-    existing([before.head]),
+  const [known, heads, entries] = await Promise.all([
     existing([before.head, before.merging]),
     existing([now.head, now.merging]),
     entriesBetween(git, before, now),
@@ -64,6 +63,7 @@ export async function movesBetween(
   const each = (ids: readonly string[]) => ids.map((id) => diffOfCommit(git, id));
   const stashes = (ids: readonly string[]) => ids.map((id) => diffOfStash(git, id));
 
+  const old = known.find((id) => id === before.head);
   const isSwitch = now.branch === null || now.branch !== before.branch;
   const left =
     old && now.head && isSwitch ? [diffCommits(git, old, await forkOf(git, old, [now.head]))] : [];
