@@ -5,12 +5,9 @@ import { parsePatch } from "diff";
 import type { Change, FileState } from "../../domain/change.js";
 import { compareSides, type ReadableFile, type Side } from "../../domain/plan/readable-diff.js";
 import { splitRecords } from "../disk.js";
-import type { ObjectStore } from "../git/objects.js";
+import { isBinary, type ObjectStore } from "../git/objects.js";
 import { ScratchObjects } from "../git/scratch.js";
 import { GITLINK, PLAIN, SYMLINK } from "../modes.js";
-
-/** Git takes a file for binary if it has a NUL this near its start. */
-const SNIFFED_BYTES = 8000;
 
 export async function readableDiff(
   objects: ObjectStore,
@@ -80,8 +77,7 @@ async function sideOf(objects: ObjectStore, file: FileState | null): Promise<Sid
   const bytes = await objects.read(file.oid);
   if (file.mode === SYMLINK) return { kind: "symlink", target: bytes.toString() };
   const permissions = file.mode & 0o777;
-  if (bytes.subarray(0, SNIFFED_BYTES).includes(0))
-    return { kind: "binary", size: bytes.length, permissions };
+  if (isBinary(bytes)) return { kind: "binary", size: bytes.length, permissions };
   const utf8 = isUtf8(bytes);
   return {
     kind: "text",
