@@ -5,6 +5,7 @@ import { basename, join } from "node:path";
 import type { ProjectFiles } from "../domain/checks/likely-commands.js";
 import { isLockfile, isMakefile, isManifest } from "../domain/paths.js";
 import type { Environment } from "../system/environment.js";
+import { hasErrno } from "../system/errno.js";
 import { onDisk, splitRecords } from "./disk.js";
 import type { Files } from "./files.js";
 import { Git } from "./git/git.js";
@@ -76,8 +77,7 @@ function unlessUnreadable<T>(read: () => T): T | null {
   try {
     return read();
   } catch (error) {
-    const { code = "" } = error as NodeJS.ErrnoException;
-    if (["ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP"].includes(code)) return null;
+    if (hasErrno(error, "ENOENT", "ENOTDIR", "EACCES", "EPERM", "ELOOP")) return null;
     throw error;
   }
 }
