@@ -89,9 +89,7 @@ export async function placeDecisions(
       .onConflict((conflict) =>
         conflict
           .column("id")
-          .doUpdateSet((eb) =>
-            Object.fromEntries(FILLED_BY_STEP.map((name) => [name, eb.ref(`excluded.${name}`)])),
-          )
+          .doUpdateSet(fromExcluded(FILLED_BY_STEP))
           .where("decisions.choice", "is", null),
       )
       .execute();
@@ -153,6 +151,11 @@ export const FILLED_BY_STEP = [
   "output_tokens",
   "usd",
 ] as const;
+
+/** For an insert that meets an existing row: sets these columns to the new values. */
+export function fromExcluded(columns: readonly string[]) {
+  return Object.fromEntries(columns.map((name) => [name, sql.ref(`excluded.${name}`)]));
+}
 
 function contentRow(root_id: string, decision: DecisionRecord) {
   const { id, kind, task, choice, rationale, supersedes, appended_by, source_commit } = decision;

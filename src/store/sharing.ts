@@ -5,7 +5,7 @@ import { compareDecisionIds, formatDecisionId } from "../domain/ids.js";
 import type { FORMAT, PlanRecords } from "../domain/sharing/records.js";
 import { inBatches, writeTime } from "./columns.js";
 import { type CorrectionOptions, listCorrections } from "./corrections.js";
-import { FILLED_BY_STEP } from "./decisions.js";
+import { FILLED_BY_STEP, fromExcluded } from "./decisions.js";
 import { insertRootRow, type Root } from "./plans.js";
 import { listRevisions } from "./revisions.js";
 import type { Reader, Schema, Writer } from "./schema.js";
@@ -168,10 +168,6 @@ export async function writePlanRecords(
     const rows = batch.map((it) => ({ ...it, root_id, decision_id: it.decision_id ?? "" }));
     await tx.insertInto("steps").values(rows).execute();
   }
-}
-
-function fromExcluded(columns: readonly string[]) {
-  return Object.fromEntries(columns.map((name) => [name, sql.ref(`excluded.${name}`)]));
 }
 
 /** An ID from elsewhere could otherwise use up all that this store has left. */
