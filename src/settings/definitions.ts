@@ -155,11 +155,8 @@ export function parseValue<K extends SettingKey>(
 ): Settings[K] {
   const { parse, expected } = DEFINITIONS[key];
   const isList = Array.isArray(value) && Array.isArray(DEFINITIONS[key].default);
-  const isValid =
-    isList ||
-    ["string", "number", typeof DEFINITIONS[key].default === "boolean" && "boolean"].includes(
-      typeof value,
-    );
+  const isFlag = typeof value === "boolean" && typeof DEFINITIONS[key].default === "boolean";
+  const isValid = isList || isFlag || typeof value === "string" || typeof value === "number";
   const parsed = isValid && !String(value).includes("\0") ? parse(String(value).trim()) : undefined;
   if (parsed !== undefined) return parsed;
   throw new ValueError(`${name} must be ${expected}, not ${JSON.stringify(value)}.`, {
