@@ -1,6 +1,7 @@
 // Writes a step's request as the prompt that a model or a coding agent starts from.
 import type { ModelMessage } from "ai";
 import type { Brief, Guidance, StepKind, StepRequest } from "../../domain/step/protocol.js";
+import { listed } from "../../domain/text.js";
 import { withoutMiddle } from "../excerpt.js";
 import again from "../prompts/again.md";
 import amend from "../prompts/amend.md";
@@ -111,8 +112,7 @@ function renderBriefs(briefs: Brief[]): string {
 }
 
 function renderPaths(paths: string[]): string {
-  const more = paths.length - MAX_FILES_PER_BRIEF;
-  return paths.slice(0, MAX_FILES_PER_BRIEF).join(", ") + (more > 0 ? ` and ${more} more` : "");
+  return listed(paths, MAX_FILES_PER_BRIEF);
 }
 
 function renderChange({ was, now }: StepRequest["changes"][number]): string {

@@ -9,6 +9,7 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { interrupted, messageOf } from "../../domain/errors.js";
 import { isGitPath } from "../../domain/paths.js";
+import { counted } from "../../domain/text.js";
 import { unlessMissing } from "../../system/errno.js";
 import { shorten, tail } from "../excerpt.js";
 import { type Checkout, ToolError } from "./checkout.js";
@@ -53,7 +54,7 @@ function foldAt(depth: number, names: string[]): string[] {
     counts.set(entry, (counts.get(entry) ?? 0) + 1);
   }
   return Array.from(counts, ([entry, count]) =>
-    entry.endsWith("/") ? `${entry} (${count} ${count === 1 ? "file" : "files"})` : entry,
+    entry.endsWith("/") ? `${entry} (${counted(count, "file")})` : entry,
   );
 }
 
