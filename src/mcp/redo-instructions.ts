@@ -76,13 +76,13 @@ export async function redoInstructions(
     return `${at + 1}. ${id} "${clipped(task, (room * 2) / 3)}".${old}${whyReached(impact, id)}`;
   };
 
-  const merges = (await decisionsAround(plans, result.plan_id)).filter(
+  const { origin, plan_id } = await plans.rootStored(result.plan_id);
+  const merges = (await plans.tree(plan_id)).decisions.filter(
     ({ kind, decision_id }) => kind === "merge" && result.new_decisions.includes(decision_id),
   );
   const carried = merges.flatMap(({ files }) => files);
   const patches = edits.map((diff) => patchOf(diff, (path) => carried.includes(path)));
 
-  const { origin, plan_id } = await plans.rootStored(result.plan_id);
   const verify = await plans.verifyCommand(plan_id);
   const where = origin === "run" ? ` with plan_id ${plan_id}` : "";
 
