@@ -2,6 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { expect, test } from "vitest";
 import { user } from "./connect/user.js";
+import { commit } from "./history/repository.js";
 import { addOrigin, cloneOf } from "./sharing/team.js";
 import { git, makeFolder, makeRepository, readFiles, writeFiles } from "./support/folder.js";
 import { claudeSession } from "./support/transcripts.js";
@@ -12,10 +13,6 @@ const ACTOR = `command:sed -i 's/cookieJar/sqliteTable/g' src/*.mjs README.md; e
 
 /** Four turns in two commits and one that is not committed, with a teammate's commit pulled in. */
 function workedBefore(folder, home, origin) {
-  const commit = (where, message) => {
-    git(where, "add", "--all");
-    git(where, "commit", "-m", message);
-  };
   git(folder, "switch", "-c", "todos");
   const chat = claudeSession(`${home}/.claude`, folder);
   chat
@@ -77,9 +74,9 @@ test("a past session is imported, searched, corrected, shipped, and undone in a 
   await me.json("plan", "push", "-y");
 
   const mate = user({ folder: cloneOf(origin) });
-  for (const commit of ["origin/sqlite~2", "origin/sqlite~1", "sqlite"]) {
-    git(mate.folder, "checkout", commit);
-    expect(spawnSync("sh", ["-c", CHECK], { cwd: mate.folder }).status, commit).toBe(0);
+  for (const name of ["origin/sqlite~2", "origin/sqlite~1", "sqlite"]) {
+    git(mate.folder, "checkout", name);
+    expect(spawnSync("sh", ["-c", CHECK], { cwd: mate.folder }).status, name).toBe(0);
   }
   expect(readFiles(mate.folder)).toEqual(right);
   await mate.json("plan", "pull");

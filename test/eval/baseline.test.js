@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { compare } from "../../eval/comparison.js";
-import { git, makeFolder, makeRepository, writeFiles } from "../support/folder.js";
+import { commit } from "../history/repository.js";
+import { makeFolder, makeRepository } from "../support/folder.js";
 import { SOLUTIONS } from "./solutions.mjs";
 import { ANSWER, call, ENDED, evaluate, solver, startRelay, write } from "./support.js";
 
@@ -11,15 +12,10 @@ const FIX = [write("limit.txt", "600\n"), write("expected.txt", "600\n")];
 /** A history whose second commit sets a limit, which the third repeats in its test. */
 function makeCase(changes = {}) {
   const repository = makeRepository({ "AGENTS.md": "Be exact." });
-  const commit = (files) => {
-    writeFiles(repository, files);
-    git(repository, "add", "--all");
-    git(repository, "commit", "-m", `Add ${Object.keys(files)}`);
-    return git(repository, "rev-parse", "HEAD").trim();
-  };
-  const target = commit({ "limit.txt": "300\n" });
-  const tip = commit({ "expected.txt": "300\n" });
-  commit({ "later.txt": "300\n" });
+  const add = (files) => commit(repository, `Add ${Object.keys(files)}`, files);
+  const target = add({ "limit.txt": "300\n" });
+  const tip = add({ "expected.txt": "300\n" });
+  add({ "later.txt": "300\n" });
   const fields = {
     guidance: "--limit is now 600.",
     test: "cmp limit.txt expected.txt",

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { inventory, planThat, seenByStep } from "../files/disk.js";
+import { commit } from "../history/repository.js";
 import { git, makeFolder, makeRepository, readFiles, writeFiles } from "../support/folder.js";
 import { open, scriptedActor } from "../support/project.js";
 import { recording } from "../support/recording.js";
@@ -46,14 +47,14 @@ const hasMercurial = process.env.CI || !spawnSync("hg", ["version"]).error;
 test.runIf(hasMercurial)("case 39: removing a turn leaves its Mercurial commit", async () => {
   const folder = makeFolder({ "a.txt": "a\n" });
   const hg = (...args) => execFileSync("hg", args, { cwd: folder, encoding: "utf8" });
-  const commit = (message) =>
+  const hgCommit = (message) =>
     hg("commit", "-A", "-X", ".regraft", "-X", ".claude", "-u", "Test", "-m", message);
   hg("init");
-  commit("Start");
+  hgCommit("Start");
   const work = await hooked(folder);
   const turn = await work.turn("Add b and commit", () => {
     writeFiles(folder, { "b.txt": "b\n" });
-    commit("Add b");
+    hgCommit("Add b");
   });
   const history = inventory(join(folder, ".hg"));
   await work.remove(turn);
@@ -88,11 +89,8 @@ describe("a version control system's own files", () => {
   test("are not written from an imported commit, to the folder or to a checkout", async () => {
     const folder = makeRepository({ "a.txt": "a\n" });
     git(folder, "switch", "-c", "side");
-    for (const files of [{ ".hg/hgrc": "[hooks]\n", "b.txt": "b\n" }, { "c.txt": "c\n" }]) {
-      writeFiles(folder, files);
-      git(folder, "add", "--all");
-      git(folder, "commit", "-m", "Work");
-    }
+    commit(folder, "Work", { ".hg/hgrc": "[hooks]\n", "b.txt": "b\n" });
+    commit(folder, "Work", { "c.txt": "c\n" });
     git(folder, "switch", "main");
     const project = await open(folder);
     await project.plans.import("main..side");

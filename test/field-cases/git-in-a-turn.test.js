@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { addRemote, commit, f, team } from "../ownership/team.js";
+import { commit } from "../history/repository.js";
+import { addRemote, f, team } from "../ownership/team.js";
 import { git, makeFolder, numberedLines, readFiles, writeFiles } from "../support/folder.js";
 import { idsByTask, open } from "../support/project.js";
 
@@ -37,7 +38,7 @@ test("30: each repository in the folder is followed by itself", async () => {
   const folder = makeFolder({ "api/a": "a\n", "web/w": "w\n" });
   for (const name of ["api", "web"]) {
     git(join(folder, name), "init", "--initial-branch=main");
-    commit(join(folder, name));
+    commit(join(folder, name), "Work");
   }
   addRemote(join(folder, "api")).push({ pulled: "p\n" });
   const project = await open(folder);
@@ -141,7 +142,7 @@ test("a squash is found among many newer branches", async () => {
     git(work.clone, "switch", "-c", name, "origin/main");
     writeFiles(work.clone, files);
     vi.stubEnv("GIT_COMMITTER_DATE", `${time} +0000`);
-    commit(work.clone);
+    commit(work.clone, "Work");
     vi.unstubAllEnvs();
   };
   branch("wanted", { ...f({ 15: "theirs" }), theirs: "t\n" }, 1_600_000_000);

@@ -13,6 +13,7 @@ import {
 import { idsByTask, open } from "../support/project.js";
 import { inTerminal, noTerminal } from "../support/terminal.js";
 import { claudeSession, codexSession } from "../support/transcripts.js";
+import { commit } from "./repository.js";
 
 /** A folder in which agents have been at work, before Regraft was. */
 async function before(files, make = makeRepository) {
@@ -28,10 +29,7 @@ async function before(files, make = makeRepository) {
     edit: (written) => writeFiles(folder, written),
     replace: (path, old, now) => self.edit({ [path]: self.files()[path].replace(old, now) }),
     files: () => readFiles(folder),
-    commit(message) {
-      git(folder, "add", "--all");
-      git(folder, "commit", "-m", message);
-    },
+    commit: (message) => commit(folder, message),
     async import(from = "claude", options) {
       const result = await project.plans.importSessions(from, options);
       expect(result.applied).toBe(true);
@@ -136,9 +134,7 @@ describe("the edits of past turns", () => {
     const start = git(past.folder, "rev-parse", "HEAD").trim();
     const clone = makeFolder();
     git(clone, "clone", past.folder, ".");
-    writeFiles(clone, { "a.txt": numberedLines(30, { 28: "theirs" }), "theirs.txt": "t\n" });
-    git(clone, "add", "--all");
-    git(clone, "commit", "-m", "Theirs");
+    commit(clone, "Theirs", { "a.txt": numberedLines(30, { 28: "theirs" }), "theirs.txt": "t\n" });
     const chat = past.claude().ask("First").edit("a.txt", "line 2\n", "first\n").say();
     past.commit("Do the first");
     git(past.folder, "pull", "--rebase", clone, "main");

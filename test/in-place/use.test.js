@@ -1,6 +1,7 @@
 // A correction after the fact: the work is done, and is only filed.
 import { describe, expect, test } from "vitest";
-import { git, makeRepository, readFiles, writeFiles } from "../support/folder.js";
+import { commit } from "../history/repository.js";
+import { makeRepository, readFiles, writeFiles } from "../support/folder.js";
 import { chooses, planned } from "../support/planned.js";
 import { idsByTask, open, split } from "../support/project.js";
 import { app, filesWith, rewrites, story, text } from "./story.js";
@@ -85,9 +86,7 @@ describe("the folder's edits", () => {
 
   test("are filed into an imported plan as git would commit them", async () => {
     const folder = makeRepository({ ".gitattributes": "*.txt eol=crlf\n", "same.txt": "a\r\n" });
-    writeFiles(folder, { "a.txt": "one\r\ntwo\r\n" });
-    git(folder, "add", "--all");
-    git(folder, "commit", "-m", "a");
+    commit(folder, "a", { "a.txt": "one\r\ntwo\r\n" });
     const project = await open(folder);
     await project.plans.import("HEAD~1..HEAD");
     writeFiles(folder, { "a.txt": "one\r\nthree\r\n" });

@@ -1,15 +1,11 @@
 // A recorded repository with a remote, a colleague who pushes to it, and the moves of a working day.
 import { join } from "node:path";
+import { commit } from "../history/repository.js";
 import { git, makeFolder, numberedLines, readFiles, writeFiles } from "../support/folder.js";
 import { idsByTask, open } from "../support/project.js";
 import { recording } from "../support/recording.js";
 
 export const f = (replaced) => ({ f: numberedLines(20, replaced) });
-
-export function commit(folder, message = "Work") {
-  git(folder, "add", "--all");
-  git(folder, "commit", "--allow-empty", "-m", message);
-}
 
 /** Runs git, and tells whether it succeeded. */
 export function tryGit(folder, ...args) {
@@ -31,8 +27,7 @@ export function addRemote(folder) {
   git(clone, "clone", remote, ".");
   const push = (written) => {
     git(clone, "pull", "--rebase");
-    writeFiles(clone, written);
-    commit(clone, "The colleague's work");
+    commit(clone, "The colleague's work", written);
     git(clone, "push");
   };
   return { clone, push };
@@ -47,7 +42,7 @@ export async function team(files = f(), script = {}) {
     ...{ clone, push },
     git: (...args) => git(folder, ...args),
     tryGit: (...args) => tryGit(folder, ...args),
-    commit: (message) => commit(folder, message),
+    commit: (message = "Work") => commit(folder, message),
     /** A turn in which the agent does this through its shell. */
     async doing(prompt, act) {
       await work.start(prompt);

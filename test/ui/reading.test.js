@@ -1,8 +1,9 @@
 // Finding one's way: folds, the search, a decision's dependents, and the list of plans.
 import { expect } from "vitest";
+import { commit } from "../history/repository.js";
 import { pushedWork, teammate } from "../sharing/team.js";
 import { agentsIn, todoProject } from "../support/cli.js";
-import { git, makeRepository, numberedLines, readFiles, writeFiles } from "../support/folder.js";
+import { git, makeRepository, numberedLines, readFiles } from "../support/folder.js";
 import { planned } from "../support/planned.js";
 import { open } from "../support/project.js";
 import { recording } from "../support/recording.js";
@@ -93,13 +94,9 @@ test("a search marks where it matched, and has one request out at a time", async
 
 test("an imported commit's card and `explain` name all that its removal takes", async () => {
   const folder = makeRepository({ f: numberedLines(9) });
-  const commit = (subject, files) => {
-    writeFiles(folder, files);
-    git(folder, "add", "--all");
-    git(folder, "commit", "-m", subject);
-  };
-  for (let n = 0; n <= 41; n++) commit(`version ${n}`, { f: numberedLines(9, { 1: `v${n}` }) });
-  commit("far below", { f: numberedLines(9, { 1: "v41", 9: "end" }) });
+  for (let n = 0; n <= 41; n++)
+    commit(folder, `version ${n}`, { f: numberedLines(9, { 1: `v${n}` }) });
+  commit(folder, "far below", { f: numberedLines(9, { 1: "v41", 9: "end" }) });
   const { plans, corrections } = await open(folder);
   await plans.import("HEAD~43..HEAD");
 
@@ -126,11 +123,7 @@ test("an imported commit's card and `explain` name all that its removal takes", 
 
 test("a slow search for conflicts is cut short in `explain`, and finished in the card", async () => {
   const folder = makeRepository();
-  for (let n = 0; n <= 8; n++) {
-    writeFiles(folder, { made: `version ${n}\n` });
-    git(folder, "add", "--all");
-    git(folder, "commit", "-m", `version ${n}`);
-  }
+  for (let n = 0; n <= 8; n++) commit(folder, `version ${n}`, { made: `version ${n}\n` });
   const { plans } = await open(folder);
   await plans.import("HEAD~9..HEAD");
   const { partial, removed_with } = await plans.explain("DEC-002");
