@@ -5,9 +5,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test, vi } from "vitest";
 import { AGENTS } from "../support/cli.js";
 import { git, makeFolder, makeRepository, writeFiles } from "../support/folder.js";
-import { HOOKS_FILES, LAUNCHER, run, user } from "./user.js";
+import { HOOKS_FILES, LAUNCHER, run, SILENT, user } from "./user.js";
 
-const SILENT = { status: 0, stdout: "", stderr: "" };
 const LONG_AGO = "2025-01-01T00:00:00.000Z";
 
 async function connected(agent, options) {

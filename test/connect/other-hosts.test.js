@@ -4,9 +4,8 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { AGENTS } from "../support/cli.js";
 import { writeFiles } from "../support/folder.js";
-import { run, user } from "./user.js";
+import { run, SILENT, user } from "./user.js";
 
-const SILENT = { status: 0, stdout: "", stderr: "" };
 const timestamp = "2026-02-09T10:30:00.000Z";
 
 const turnOf = (base, key, events) =>

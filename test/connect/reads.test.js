@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { makeRepository } from "../support/folder.js";
-import { user } from "./user.js";
+import { SILENT, user } from "./user.js";
 
 const FILES = ["a.py", "b.py", "5", "my notes.md", "src/a.py", "src/c.py"];
 
@@ -15,7 +15,7 @@ async function readsOf(agent, call) {
   const [tool, end] = agent === "gemini" ? ["AfterTool", "AfterAgent"] : ["PostToolUse", "Stop"];
   await fire(agent === "gemini" ? "BeforeAgent" : "UserPromptSubmit", { prompt: "Look" });
   const fired = await fire(tool, { ...call, cwd: join(me.folder, call.cwd ?? "") });
-  expect(fired).toEqual({ status: 0, stdout: "", stderr: "" });
+  expect(fired).toEqual(SILENT);
   await fire(end, { prompt: "Look" });
   expect(await me.failures()).toEqual([]);
   return (await me.decisions())[0].reads;

@@ -23,6 +23,13 @@ export const LAUNCHER = ".local/share/regraft/agents";
 export const readJson = (...path) => parseJson(readFileSync(join(...path), "utf8"));
 export const readToml = (...path) => parseToml(readFileSync(join(...path), "utf8"));
 
+/** A prefix for `run`. Root may read and write everything, so it acts as an ordinary user. */
+export const AS_USER =
+  process.getuid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : [];
+
+/** What `run` gives for a program that succeeds and prints nothing. */
+export const SILENT = { status: 0, stdout: "", stderr: "" };
+
 export async function run([program, ...args], { input, ...options }) {
   const child = spawn(program, args, options);
   child.stdin.end(input);

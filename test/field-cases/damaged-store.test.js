@@ -13,12 +13,10 @@ import {
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, test } from "vitest";
-import { run } from "../connect/user.js";
+import { AS_USER, run } from "../connect/user.js";
 import { AGENTS, agentsIn, ROOT } from "../support/cli.js";
 import { git, makeFolder, writeFiles } from "../support/folder.js";
 
-/** Root may write everything, so it runs commands as an ordinary user who owns its files. */
-const AS_USER = process.getuid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : [];
 const ACTOR = `command:echo '{"choice": "Done"}'`;
 
 /** In a process of its own, at whose end all of the database is in its one file. */

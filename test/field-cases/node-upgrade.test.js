@@ -17,11 +17,10 @@ import { dirname, join } from "node:path";
 import { Client } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, expect, test } from "vitest";
-import { HOOKS_FILES, LAUNCHER, readJson, readToml, run, user } from "../connect/user.js";
+import { HOOKS_FILES, LAUNCHER, readJson, readToml, run, SILENT, user } from "../connect/user.js";
 import { AGENTS, ROOT } from "../support/cli.js";
 import { makeFolder, readFiles, writeFiles } from "../support/folder.js";
 
-const SILENT = { status: 0, stdout: "", stderr: "" };
 const PACKAGE = "lib/node_modules/regraft";
 
 /** For each tool: the folder of a version of Node, and the global prefix if that is another. */

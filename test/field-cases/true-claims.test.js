@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { filesLines } from "../../src/mcp/words.js";
-import { run } from "../connect/user.js";
+import { AS_USER, run } from "../connect/user.js";
 import { planThat, redo, shell } from "../files/disk.js";
 import { AGENTS, agentsIn } from "../support/cli.js";
 import { git, makeRepository, numberedLines, readFiles, writeFiles } from "../support/folder.js";
@@ -204,8 +204,6 @@ describe("case 58: work that git took away", () => {
 });
 
 describe("case 59: an apply that stops at a read-only folder", () => {
-  /** Root writes everywhere, so it runs the command as an ordinary user who owns its files. */
-  const AS_USER = process.getuid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : [];
   const BASE = { a: "old\n", "locked/b": "old\n", z: "old\n" };
   const DONE = { a: "new\n", "locked/b": "new\n", z: "new\n" };
   const asUser = (cwd, ...args) => run([...AS_USER, process.execPath, AGENTS, ...args], { cwd });

@@ -1,13 +1,10 @@
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { HOOKS_FILES, readJson, run } from "../connect/user.js";
+import { AS_USER, HOOKS_FILES, readJson, run } from "../connect/user.js";
 import { AGENTS } from "../support/cli.js";
 import { makeRepository, readFiles, writeFiles } from "../support/folder.js";
 import { removal } from "./hooked.js";
-
-/** Root reads everything, so it runs commands as an ordinary user who owns its files. */
-const AS_USER = process.getuid() === 0 ? ["unshare", "--map-user=1000", "--map-group=1000"] : [];
 
 function ordinaryUser(files, untracked = {}) {
   const folder = makeRepository(files);
