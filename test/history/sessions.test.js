@@ -11,6 +11,7 @@ import {
   writeFiles,
 } from "../support/folder.js";
 import { idsByTask, open } from "../support/project.js";
+import { chatIn, outlineOf } from "../support/recording.js";
 import { inTerminal, noTerminal } from "../support/terminal.js";
 import { claudeSession, codexSession } from "../support/transcripts.js";
 import { commit } from "./repository.js";
@@ -35,10 +36,7 @@ async function before(files, make = makeRepository) {
       expect(result.applied).toBe(true);
       return result;
     },
-    outline: async () =>
-      (await decisions()).map(({ kind, task, files }) =>
-        `${kind === "outside" ? kind : task}: ${files.join(" ")}`.trim(),
-      ),
+    outline: () => outlineOf(project),
     /** The lines of a file that turns wrote, each after its turn's task. */
     async owners(path) {
       const { lines, decisions } = await project.plans.blame(path);
@@ -53,13 +51,8 @@ async function before(files, make = makeRepository) {
         ...{ mode: "rollback", guidance: "No" },
       }),
     /** A turn that the hooks record. */
-    async hooked(conversation, prompt, written) {
-      const tell = (type, fields) =>
-        project.turns.capture({ agent: "claude", conversation, type, ...fields });
-      await tell("turn_started", { prompt });
-      writeFiles(folder, written);
-      await tell("turn_ended", { reply: "Done." });
-    },
+    hooked: (conversation, prompt, written) =>
+      chatIn(folder, project, conversation).turn(prompt, written),
   };
   return self;
 }

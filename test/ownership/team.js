@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { commit } from "../history/repository.js";
 import { git, makeFolder, numberedLines, readFiles, writeFiles } from "../support/folder.js";
 import { idsByTask, open } from "../support/project.js";
-import { recording } from "../support/recording.js";
+import { chatIn, recording } from "../support/recording.js";
 
 export const f = (replaced) => ({ f: numberedLines(20, replaced) });
 
@@ -63,11 +63,11 @@ export async function team(files = f(), script = {}) {
       const place = join(makeFolder(), name);
       git(folder, "worktree", "add", "-b", name, place);
       const side = await open(place);
-      const who = { agent: "claude", conversation: name };
-      await side.turns.capture({ ...who, type: "turn_started", prompt });
+      const chat = chatIn(place, side, name);
+      await chat.start(prompt);
       writeFiles(place, typeof written === "function" ? written(readFiles(place)) : written);
       commit(place, prompt);
-      await side.turns.capture({ ...who, type: "turn_ended", reply: "Done." });
+      await chat.end();
       return { place, project: side, id: (await idsByTask(side))[prompt] };
     },
   };
