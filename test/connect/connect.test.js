@@ -8,11 +8,10 @@ import {
   symlinkSync,
 } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, test } from "vitest";
 import { AGENTS, ROOT } from "../support/cli.js";
 import { git, makeFolder, makeRepository, readFiles, writeFiles } from "../support/folder.js";
+import { toolsOf } from "../support/mcp.js";
 import { HOOKS_FILES, LAUNCHER, readJson, readToml, run, user } from "./user.js";
 
 const everything = ({ folder, home }) => ({
@@ -275,9 +274,7 @@ test("Copilot CLI's one server has tools only in connected projects, and goes wi
 
   const { command, args } = readJson(one.home, ".copilot/mcp-config.json").mcpServers.regraft;
   const toolsIn = async (cwd) => {
-    const client = new Client({ name: "test", version: "1" });
-    await client.connect(new StdioClientTransport({ command, args, cwd, env: { HOME: one.home } }));
-    const { tools } = await client.listTools().finally(() => client.close());
+    const tools = await toolsOf({ command, args, cwd, env: { HOME: one.home } });
     return tools.map(({ name }) => name);
   };
   expect(await toolsIn(one.folder)).toEqual([]);

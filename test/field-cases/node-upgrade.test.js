@@ -14,12 +14,11 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { beforeAll, expect, test } from "vitest";
 import { HOOKS_FILES, LAUNCHER, readJson, readToml, run, SILENT, user } from "../connect/user.js";
 import { AGENTS, ROOT } from "../support/cli.js";
 import { makeFolder, readFiles, writeFiles } from "../support/folder.js";
+import { toolsOf } from "../support/mcp.js";
 
 const PACKAGE = "lib/node_modules/regraft";
 
@@ -146,9 +145,7 @@ test("Codex's notify and MCP server outlive an upgrade, and its hooks keep their
   expect(await me.decisions()).toMatchObject([{ task: "Hi" }]);
 
   const { command, args } = readToml(me.folder, ".codex/config.toml").mcp_servers.regraft;
-  const client = new Client({ name: "test", version: "1" });
-  await client.connect(new StdioClientTransport({ command, args, cwd: me.folder, env: me.env }));
-  const { tools } = await client.listTools().finally(() => client.close());
+  const tools = await toolsOf({ command, args, cwd: me.folder, env: me.env });
   expect(tools.map(({ name }) => name)).toContain("show_tree");
   expect(await hooksCheck(me)).toMatchObject({ name: "codex", status: "ok" });
 

@@ -1,11 +1,10 @@
 // What a build gives to coding agents: its MCP tools, and the commands that `connect` installs.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { parse as parseToml } from "smol-toml";
 import { LAUNCHER } from "../connect/user.js";
 import { makeFolder, makeRepository } from "../support/folder.js";
+import { toolsOf } from "../support/mcp.js";
 import { commandOf, run } from "./run.js";
 
 export async function integrationSurface(root) {
@@ -25,13 +24,9 @@ export async function integrationSurface(root) {
   return { offers, requires };
 }
 
-async function mcpTools(root) {
-  const client = new Client({ name: "test", version: "1" });
+function mcpTools(root) {
   const launch = { command: process.execPath, args: [commandOf(root), "mcp"] };
-  await client.connect(
-    new StdioClientTransport({ ...launch, cwd: makeRepository(), env: { ...process.env } }),
-  );
-  return (await client.listTools().finally(() => client.close())).tools;
+  return toolsOf({ ...launch, cwd: makeRepository(), env: { ...process.env } });
 }
 
 /** Gives names such as `PROJECT/.codex/hooks.json Stop: NODE PACKAGE/dist/agents.js hook codex`. */
