@@ -45,12 +45,6 @@ export async function statusOf(git: Git): Promise<{ dirty: string[]; ignored: st
   return { dirty: [...new Set(paths(false))], ignored: paths(true) };
 }
 
-/** The tracked paths that a sparse checkout leaves out of the folder. */
-export async function sparsePaths(git: Git): Promise<Set<string>> {
-  const records = splitRecords(await git.run(["ls-files", "-z", "-t"]));
-  return new Set(records.flatMap((it) => (it.startsWith("S ") ? it.slice(2) : [])));
-}
-
 /** Refuses a name that git would, or that is taken. */
 export async function checkNewBranch(git: Git, name: string): Promise<void> {
   const isValid =

@@ -12,7 +12,7 @@ import { splitRecords } from "../disk.js";
 import { type Git, gitFailed } from "../git/git.js";
 import { EMPTY_TREE } from "../git/trees.js";
 import { GITLINK } from "../modes.js";
-import { commitsNamed, markOf, newestTips, objectsNamed, readLog } from "./state.js";
+import { commitsNamed, markOf, newestTips, objectsNamed, readLog, sparsePaths } from "./state.js";
 
 const EMPTY_SHA256_TREE = "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321";
 /** The reflog's words for a commit whose content was made in the folder. */
@@ -265,9 +265,5 @@ export async function diffCommits(
 export async function sparseFiles(git: Git, { folders, head }: RepositoryState) {
   if (!folders || !existsSync(join(folders.own, "info/sparse-checkout")))
     return { hidden: [], committed: [] };
-  const records = splitRecords(await git.run(["ls-files", "-z", "-t"]));
-  return {
-    hidden: records.flatMap((record) => (record.startsWith("S ") ? record.slice(2) : [])),
-    committed: await diffCommits(git, null, head),
-  };
+  return { hidden: [...(await sparsePaths(git))], committed: await diffCommits(git, null, head) };
 }

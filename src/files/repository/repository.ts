@@ -67,12 +67,3 @@ export async function contains(git: Git, tip: string, commit: string): Promise<b
   if (code !== 0 && code !== 1) throw gitFailed(args, stderr);
   return code === 0;
 }
-
-/** Those of these commits that the repository still has. */
-export async function existingCommits(git: Git, ids: readonly string[]): Promise<Set<string>> {
-  const input = Buffer.from(ids.map((id) => `${id}\n`).join(""));
-  const output = await git.run(["cat-file", "--batch-check=%(objectname)"], input);
-  // The line for one that is gone is "<id> missing".
-  const found = new Set(output.toString().split("\n"));
-  return new Set(ids.filter((id) => found.has(id)));
-}

@@ -106,3 +106,9 @@ export function markOf(log: readonly LogEntry[], at: number): string {
   const entries = log.slice(at, at + ENTRIES_IN_MARK);
   return createHash("sha1").update(JSON.stringify(entries)).digest("base64");
 }
+
+/** The tracked paths that a sparse checkout leaves out of the folder. */
+export async function sparsePaths(git: Git): Promise<Set<string>> {
+  const records = splitRecords(await git.run(["ls-files", "-z", "-t"]));
+  return new Set(records.flatMap((it) => (it.startsWith("S ") ? it.slice(2) : [])));
+}

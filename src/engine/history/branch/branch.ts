@@ -19,11 +19,8 @@ import {
   trunksOf,
 } from "../../../files/repository/branch.js";
 import { Exchange } from "../../../files/repository/exchange.js";
-import {
-  existingCommits,
-  findCommit,
-  openRepository,
-} from "../../../files/repository/repository.js";
+import { findCommit, openRepository } from "../../../files/repository/repository.js";
+import { objectsNamed } from "../../../files/repository/state.js";
 import type { Engine } from "../../engine.js";
 import { assertChangeable, writingObjects } from "../../locks.js";
 import { findPlan } from "../../lookup.js";
@@ -119,7 +116,7 @@ async function makeBranch(job: Job, session: Session): Promise<ApplyResult> {
     });
   }
   const used = new Set(planned.flatMap(({ source }) => source?.id ?? []));
-  const existing = await existingCommits(git, [...used]);
+  const existing = new Set((await objectsNamed(git, [...used])).filter((id) => id !== null));
   const unchanged = countUnchanged(planned, base, existing);
 
   const check: ApplyResult["check"] = { command: session.commands.verify, status: "not_run" };
