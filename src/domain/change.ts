@@ -21,6 +21,11 @@ export interface Change extends Edit {
   readonly original?: Edit;
 }
 
+/** Each version of its file that a change refers to, and that must be stored along with it. */
+export function filesOfChange({ before, after, original }: Change): FileState[] {
+  return [before, after, original?.before, original?.after].flatMap((file) => file ?? []);
+}
+
 export function sameFile(a: FileState | null, b: FileState | null): boolean {
   return a?.oid === b?.oid && a?.mode === b?.mode;
 }

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { type FileState, filesOfChange } from "../../domain/change.js";
 import { interrupted, RegraftError } from "../../domain/errors.js";
 import { because, Unfit } from "../../domain/sharing/limits.js";
 import { type PlanRecords, referencesOf } from "../../domain/sharing/records.js";
@@ -153,8 +154,8 @@ async function pathsHolding(
   blobs: ReadonlySet<string>,
 ): Promise<string[]> {
   const { trees: all, changes } = referencesOf(records);
-  const versions = changes.flatMap(({ path, before, after, original }) =>
-    [before, after, original?.before, original?.after].map((file) => [path, file] as const),
+  const versions = changes.flatMap((change) =>
+    filesOfChange(change).map((file): [string, FileState | null] => [change.path, file]),
   );
   let last = EMPTY_TREE;
   for (const tree of all) {

@@ -2,7 +2,7 @@
 
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import type { Change } from "../../domain/change.js";
+import { type Change, filesOfChange } from "../../domain/change.js";
 import { RegraftError } from "../../domain/errors.js";
 import { FOLDER, GITLINK } from "../modes.js";
 import { parseCommit } from "./commit.js";
@@ -32,9 +32,9 @@ export async function findReachable(
   };
   for (const oid of roots.commits) reach(oid, "commit");
   for (const oid of roots.trees) reach(oid, "tree");
-  for (const { path, before, after, original } of roots.changes) {
-    for (const file of [before, after, original?.before, original?.after]) {
-      if (file && file.mode !== GITLINK) reach(file.oid, "blob", path);
+  for (const change of roots.changes) {
+    for (const file of filesOfChange(change)) {
+      if (file.mode !== GITLINK) reach(file.oid, "blob", change.path);
     }
   }
   for (const [oid, { type, path }] of reached) {

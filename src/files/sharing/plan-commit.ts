@@ -6,7 +6,7 @@
 //   commits/    the commits that it was imported from, likewise, since their parents do not travel
 
 import { createHash } from "node:crypto";
-import type { FileState } from "../../domain/change.js";
+import { type FileState, filesOfChange } from "../../domain/change.js";
 import { checkFiles, checkRecords } from "../../domain/sharing/consistency.js";
 import { assertCount, assertSize, Unfit } from "../../domain/sharing/limits.js";
 import {
@@ -178,9 +178,8 @@ class Contents {
       if (tree === undefined) throw new Unfit(`it lacks the commit ${commit}`);
       this.#extentOf(tree, 1);
     }
-    for (const { path, before, after, original } of changes)
-      for (const file of [before, after, original?.before, original?.after])
-        if (file) this.#sizeOf(file, path);
+    for (const change of changes)
+      for (const file of filesOfChange(change)) this.#sizeOf(file, change.path);
   }
 
   #sizeOf({ oid, mode }: FileState, path: string): number {
