@@ -8,7 +8,7 @@ import { Returns } from "../../domain/ownership/returns.js";
 import type { Blame, BlamedLine } from "../../domain/plan/reports.js";
 import { isUnrecorded, UNRECORDED } from "../../domain/recording.js";
 import { counted } from "../../domain/text.js";
-import { isBinary } from "../../files/git/objects.js";
+import { isBinary, withoutCrlf } from "../../files/git/objects.js";
 import { traceLines } from "../../files/merge/blame.js";
 import { GITLINK } from "../../files/modes.js";
 import { FolderReader } from "../../files/snapshot/reader.js";
@@ -145,8 +145,7 @@ async function readFromFolder(
 ): Promise<FileState | null> {
   const file = await new FolderReader(location.root, objects).read(path, planned);
   if (!file || (await objects.read(planned.oid)).includes("\r\n")) return file;
-  const text = (await objects.read(file.oid)).toString("latin1").replaceAll("\r\n", "\n");
-  return { ...file, oid: objects.put("blob", Buffer.from(text, "latin1")) };
+  return { ...file, oid: objects.put("blob", withoutCrlf(await objects.read(file.oid))) };
 }
 
 function linesOf(path: string, bytes: Buffer, plan_id: string): string[] {

@@ -5,7 +5,7 @@ import { RegraftError } from "../../domain/errors.js";
 import { Conflict, type MergeFile } from "../../domain/rebase/conflict.js";
 import { Rebase } from "../../domain/rebase/rebase.js";
 import { listed } from "../../domain/text.js";
-import { isBinary } from "../../files/git/objects.js";
+import { isBinary, withoutCrlf } from "../../files/git/objects.js";
 import { GITLINK } from "../../files/modes.js";
 import { getRoot, type Root } from "../../store/plans.js";
 import { type ChatCorrection, loadRecorder, saveRecorder } from "../../store/recorders.js";
@@ -146,10 +146,7 @@ async function asCommitted(engine: Engine, root: Root, all: readonly Change[]): 
     const bytes = after && !sameFile(expected, before) ? await objects.read(after.oid) : null;
     if (!after || !bytes || isBinary(bytes)) edits.push(change);
     else {
-      const oid = objects.put(
-        "blob",
-        Buffer.from(bytes.toString("latin1").replaceAll("\r\n", "\n"), "latin1"),
-      );
+      const oid = objects.put("blob", withoutCrlf(bytes));
       edits.push({ path, before, after: { ...after, oid } });
     }
   }

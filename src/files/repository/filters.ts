@@ -12,7 +12,7 @@ import {
   splitRecords,
 } from "../disk.js";
 import { type Git, gitFailed } from "../git/git.js";
-import type { ObjectStore } from "../git/objects.js";
+import { type ObjectStore, withoutCrlf } from "../git/objects.js";
 import { isRegular } from "../modes.js";
 import { FolderReader } from "../snapshot/reader.js";
 
@@ -50,8 +50,8 @@ export async function asCheckedOut(
     if (!committed || !converted || converted.oid === committed.oid) return false;
     const current = await folder.read(path, converted);
     if (!current || current.oid === committed.oid) return current !== null;
-    const text = (await objects.read(converted.oid)).toString("latin1").replaceAll("\r\n", "\n");
-    const isLineEnds = text === (await objects.read(committed.oid)).toString("latin1");
+    const bytes = withoutCrlf(await objects.read(converted.oid));
+    const isLineEnds = bytes.equals(await objects.read(committed.oid));
     return isLineEnds && !(await hasCrlf(current));
   };
 
