@@ -47,6 +47,11 @@ export function listed(items: readonly string[], most = 5): string {
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 
+/** Text as a regular expression that matches only that text. */
+export function escapeRegExp(text: string): string {
+  return text.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&");
+}
+
 /** Text as one word of a shell command. */
 export function shellWord(text: string): string {
   return /^[\w@.,/+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;

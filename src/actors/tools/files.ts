@@ -1,4 +1,5 @@
 // The tools that read, write, edit and delete one file.
+
 import { isUtf8 } from "node:buffer";
 import {
   existsSync,
@@ -12,6 +13,7 @@ import {
 } from "node:fs";
 import { dirname } from "node:path";
 import * as z from "zod";
+import { escapeRegExp } from "../../domain/text.js";
 import { unlessMissing } from "../../system/errno.js";
 import { head } from "../excerpt.js";
 import { ToolError } from "./checkout.js";
@@ -157,8 +159,7 @@ function byteString(content: Buffer | string): string {
 
 /** A model never sees a carriage return, so it cannot be asked to quote one. */
 function withAnyLineEndings(text: string): RegExp {
-  const literal = text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  return new RegExp(literal.replace(/\r?\n/g, "\\r?\\n"), "g");
+  return new RegExp(escapeRegExp(text).replace(/\r?\n/g, "\\r?\\n"), "g");
 }
 
 export const deleteTool = defineTool({

@@ -1,6 +1,7 @@
 // What a search gives, and what each front end needs to show it.
 
 import type { Decision } from "../decision/views.js";
+import { escapeRegExp } from "../text.js";
 
 /** Later versions may add fields. A `reply` is the rationale of a coding agent's turn. */
 export type SearchField =
@@ -48,8 +49,6 @@ export function matchElsewhere(matches: readonly SearchMatch[]): SearchMatch | u
 /** Splits text so that each piece at an odd index is one of these words. */
 export function splitAtWords(text: string, words: readonly string[]): string[] {
   if (words.length === 0) return [text];
-  const patterns = words
-    .toSorted((a, b) => b.length - a.length)
-    .map((word) => word.replace(/[$()*+.?[\\\]^{|}]/g, "\\$&"));
+  const patterns = words.toSorted((a, b) => b.length - a.length).map(escapeRegExp);
   return text.split(new RegExp(`(${patterns.join("|")})`));
 }

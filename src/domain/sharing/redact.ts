@@ -1,5 +1,6 @@
 // Takes this machine's folders and commands out of the text of a plan that is to leave it.
 
+import { escapeRegExp } from "../text.js";
 import { isProjectPath, type PlanRecords } from "./records.js";
 
 /** Each folder with what stands for it. The first that fits is used. */
@@ -12,7 +13,7 @@ export function redacted(records: PlanRecords, folders: Folders): PlanRecords {
   const patterns = folders.flatMap(([folder = "", shown]) => {
     // A folder such as /app cannot be told from a route, and says nothing of the machine.
     if (folder.lastIndexOf("/") < 1) return [];
-    const literal = folder.replace(/\/$/, "").replace(/[.*+?^${}()|[\]\\]/g, "\\$&");
+    const literal = escapeRegExp(folder.replace(/\/$/, ""));
     return [[new RegExp(`(?<![\\w.~-])${literal}(?!\\.?[\\w-])`, "g"), shown] as const];
   });
   const text = <T extends string | null | undefined>(old: T) =>
