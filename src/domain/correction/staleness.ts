@@ -148,8 +148,7 @@ export class RedoLimit {
   }
 
   count(decision: DecisionRecord): void {
-    let origin = decision;
-    while (origin.supersedes !== null) origin = this.#graph.get(origin.supersedes);
+    const origin = this.#graph.firstOf(decision);
     const isSame = ({ id }: DecisionRecord) => id === origin.id;
     if (this.#asked.filter(isSame).length >= MOST_REDOS) {
       const cycle = [...this.#asked.slice(this.#asked.findLastIndex(isSame)), origin];

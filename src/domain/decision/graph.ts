@@ -124,6 +124,13 @@ export class DecisionGraph {
     );
   }
 
+  /** The version of a decision that replaced no other. */
+  firstOf(decision: DecisionRecord): DecisionRecord {
+    let first = decision;
+    while (first.supersedes !== null) first = this.get(first.supersedes);
+    return first;
+  }
+
   /** The newest version of a decision. That of one which was removed is superseded. */
   newestOf(id: string): DecisionRecord {
     let decision = this.get(id);

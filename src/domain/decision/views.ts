@@ -166,7 +166,7 @@ export function inTreeOrder(
   const ids = new Set<string | null>(decisions.map(({ id }) => id));
   const ranked = decisions.map((decision) => ({
     decision,
-    first: earlierVersions(graph, decision).at(-1) ?? decision,
+    first: graph.firstOf(decision),
   }));
   // Turns that were imported get their IDs later than the decisions that they come before.
   const isByPosition = decisions.some(({ turn }) => turn?.imported);

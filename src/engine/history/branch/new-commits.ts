@@ -61,8 +61,7 @@ async function sourceOf(
   { graph }: PlanWork,
   decision: DecisionRecord,
 ): Promise<(Source & { isEmpty: boolean }) | null> {
-  let first = decision;
-  while (first.supersedes !== null) first = graph.get(first.supersedes);
+  const first = graph.firstOf(decision);
   const id = first.kind === "imported" ? first.source_commit : null;
   if (id === null) return null;
   const read = async (oid: string) => parseCommit(await files.objects.read(oid));
