@@ -149,7 +149,7 @@ describe("a later decision", () => {
     const files = work.files();
     await expect(work.project.plans.undo()).rejects.toMatchObject({
       code: "conflict",
-      message: /README.md/,
+      message: expect.stringContaining("README.md"),
     });
     expect(work.files()).toEqual(files);
   });
